@@ -1,0 +1,53 @@
+"""JSON data: what state, arguments and results are made of."""
+
+import hashlib
+import re
+import secrets
+from typing import Any, TypeAlias, TypeVar
+
+import msgspec
+
+from edged.core.errors import Invalid
+
+Json: TypeAlias = Any
+Values: TypeAlias = dict[str, Json]
+
+T = TypeVar("T")
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(value: object) -> Json:
+    """`value` exactly as it will read back from the store."""
+    try:
+        return msgspec.json.decode(msgspec.json.encode(value))
+    except (TypeError, ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise Invalid(f"the value is not JSON data: {error}") from None
+
+
+def copy(value: T) -> T:
+    """A deep copy of JSON data. Strings are shared, so the cost is per item and not per byte."""
+    copied: T = msgspec.to_builtins(value)
+    return copied
+
+
+def as_text(value: Json) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
+
+
+def new_id() -> str:
+    """An id short enough to type over a bad link."""
+    return secrets.token_hex(5)
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters spelled out, so that a terminal only displays it."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shorten(text: str, length: int = 200) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."

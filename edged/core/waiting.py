@@ -1,0 +1,39 @@
+"""Two things that asyncio leaves out: a broadcast, and work that a cancel must wait for."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Bell:
+    """Wakes whoever is waiting when it rings, and remembers nothing."""
+
+    def __init__(self) -> None:
+        self._event: asyncio.Event | None = None
+
+    def ring(self) -> None:
+        if self._event:
+            self._event.set()
+            self._event = None
+
+    async def wait(self) -> None:
+        self._event = self._event or asyncio.Event()
+        await self._event.wait()
+
+
+async def see_through(work: asyncio.Future[T], on_cancel: Callable[[], object] = lambda: None) -> T:
+    """Await `work`. A cancel is passed to `on_cancel`, and takes effect once `work` has finished."""
+    cancelled = None
+    while not work.done():
+        try:
+            await asyncio.wait([work])
+        except asyncio.CancelledError as error:
+            cancelled = error
+            on_cancel()
+    if cancelled:
+        if not work.cancelled():
+            work.exception()  # the cancel supersedes it
+        raise cancelled
+    return work.result()

@@ -1,0 +1,28 @@
+"""Reading edged's YAML files into typed values, with errors that name the line."""
+
+from edged.files.document import Item, Source, yaml_files
+from edged.files.expressions import Expression, Reference, Template, Text
+from edged.files.parsing import Name, Spec, check_keys, keys_of, parse
+from edged.files.scalars import Duration, Pattern, Version, seconds
+from edged.files.schema import Fields, Schema
+
+__all__ = [
+    "Duration",
+    "Expression",
+    "Fields",
+    "Item",
+    "Name",
+    "Pattern",
+    "Reference",
+    "Schema",
+    "Source",
+    "Spec",
+    "Template",
+    "Text",
+    "Version",
+    "check_keys",
+    "keys_of",
+    "parse",
+    "seconds",
+    "yaml_files",
+]

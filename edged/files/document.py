@@ -1,0 +1,183 @@
+"""YAML 1.2 into a tree of items that remember their lines."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn, Self
+
+import msgspec
+from ruamel.yaml import YAML, nodes
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from edged.core.data import Json
+from edged.core.errors import Invalid, Place
+
+MAX_BYTES = 1 << 20
+MAX_DEPTH = 50
+MAX_ITEMS = 100_000
+"""Counted with aliases expanded, which is what stops an alias bomb."""
+
+_TAG = "tag:yaml.org,2002:"
+_HINTS = {
+    "'\\t'": "indent with spaces, not tabs",
+    "mapping values are not allowed": "check the indentation, and quote a value that holds ': '",
+    "unknown escape": "put patterns in single quotes",
+    "but got '{'": "put quotes round a value that holds {{ }}",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A value of a file. In a mapping, its place is the line of its key."""
+
+    value: "dict[str, Item] | list[Item] | str | float | bool | None"
+    place: Place
+    text: str = ""
+    """A scalar as it was typed."""
+
+    @classmethod
+    def of(cls, value: Json, place: Place) -> "Item":
+        """Python data as if it had been written at `place`. Items inside it keep their own."""
+        if isinstance(value, Item):
+            return value
+        if isinstance(value, dict):
+            return cls({key: cls.of(one, place) for key, one in value.items()}, place)
+        if isinstance(value, list | tuple):
+            return cls([cls.of(one, place) for one in value], place)
+        return cls(value, place, str(value))
+
+    def plain(self) -> Json:
+        if isinstance(self.value, dict):
+            return {key: item.plain() for key, item in self.value.items()}
+        if isinstance(self.value, list):
+            return [item.plain() for item in self.value]
+        return self.value
+
+    def fail(self, message: str) -> NoReturn:
+        raise Invalid(message, place=self.place)
+
+    def describe(self) -> str:
+        if self.value is None:
+            return "nothing"
+        if isinstance(self.value, dict | list):
+            return "a mapping" if isinstance(self.value, dict) else "a list"
+        return f"'{self.text}'"
+
+    def mapping(self) -> "dict[str, Item]":
+        """The items by key. A key with nothing under it is an empty mapping."""
+        if self.value is None:
+            return {}
+        if not isinstance(self.value, dict):
+            self.fail(f"expected 'key: value' pairs, found {self.describe()}")
+        return self.value
+
+    def string(self) -> str:
+        if self.value is None or isinstance(self.value, dict | list):
+            self.fail(f"expected text, found {self.describe()}")
+        return self.text
+
+    def split(self, keys: "tuple[str, ...]") -> "tuple[Item, Item]":
+        """This mapping as two: the given keys, and the rest."""
+        items = self.mapping().items()
+        return (
+            Item({key: item for key, item in items if key in keys}, self.place),
+            Item({key: item for key, item in items if key not in keys}, self.place),
+        )
+
+
+class Source(msgspec.Struct, frozen=True):
+    """A file's name and bytes. A run keeps those of its workflows."""
+
+    file: str
+    content: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with path.open("rb") as file:
+                content = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise Invalid(f"cannot read it: {error.strerror}", place=Place(str(path))) from None
+        if len(content) > MAX_BYTES:
+            raise Invalid("the file is larger than the limit of 1 MiB", place=Place(str(path)))
+        return cls(str(path), content)
+
+    def load(self) -> Item:
+        yaml = YAML(typ="safe", pure=True)
+        try:
+            root = yaml.compose(self.content)
+        except MarkedYAMLError as error:
+            raise self._syntax_error(error) from None
+        except YAMLError as error:
+            problem = f"not readable as text ({str(error).splitlines()[0]}); save it as UTF-8"
+            raise Invalid(problem, place=Place(self.file)) from None
+        except RecursionError:
+            raise Invalid(
+                f"nested deeper than {MAX_DEPTH} levels", place=Place(self.file)
+            ) from None
+        if root is None:
+            raise Invalid("the file is empty", place=Place(self.file))
+        return _Builder(self.file, yaml).item(root, root, 0)
+
+    def _syntax_error(self, error: MarkedYAMLError) -> Invalid:
+        message = f"not valid YAML: {error.problem}"
+        if error.context and error.context_mark:
+            message += f" ({error.context} at line {error.context_mark.line + 1})"
+        message += next((f"; {hint}" for sign, hint in _HINTS.items() if sign in message), "")
+        return Invalid(message, place=Place(self.file, error.problem_mark.line + 1))
+
+
+class _Builder:
+    def __init__(self, file: str, yaml: YAML):
+        self._file = file
+        self._yaml = yaml
+        self._count = 0
+
+    def item(self, node: nodes.Node, anchor: nodes.Node, depth: int) -> Item:
+        here = Item(None, Place(self._file, anchor.start_mark.line + 1))
+        self._count += 1
+        if self._count > MAX_ITEMS:
+            here.fail(f"the file holds more than {MAX_ITEMS:,} values once aliases are expanded")
+        if depth > MAX_DEPTH:
+            here.fail(f"nested deeper than {MAX_DEPTH} levels")
+        if not str(node.tag).startswith(_TAG):
+            here.fail(f"tags such as '{node.tag}' are not supported; put the value in quotes")
+        if isinstance(node, nodes.MappingNode):
+            return Item(self._mapping(node, here, depth + 1), here.place)
+        if isinstance(node, nodes.SequenceNode):
+            return Item([self.item(child, child, depth + 1) for child in node.value], here.place)
+        return Item(self._scalar(node, here), here.place, node.value)
+
+    def _scalar(self, node: nodes.Node, here: Item) -> str | float | bool | None:
+        if str(node.tag).removeprefix(_TAG) not in ("int", "float", "bool", "null"):
+            return str(node.value)
+        try:
+            value: float | bool | None = self._yaml.constructor.construct_object(node)
+        except (ValueError, KeyError):
+            return str(node.value)
+        if isinstance(value, float) and not math.isfinite(value):
+            here.fail(f"'{node.value}' is not a finite number")
+        return value
+
+    def _mapping(self, node: nodes.Node, here: Item, depth: int) -> dict[str, Item]:
+        own: dict[str, Item] = {}
+        merged: dict[str, Item] = {}
+        for key, value in node.value:
+            if not isinstance(key, nodes.ScalarNode):
+                here.fail("a value that starts with {{ must be in quotes")
+            item = self.item(value, key, depth)
+            if str(key.tag) == _TAG + "merge":
+                for base in item.value if isinstance(item.value, list) else [item]:
+                    merged = base.mapping() | merged
+            elif key.value in own:
+                item.fail(
+                    f"'{key.value}' is given twice (first at line {own[key.value].place.line})"
+                )
+            else:
+                own[key.value] = item
+        return merged | own
+
+
+def yaml_files(folder: Path) -> list[Path]:
+    """The YAML files of a folder. Where both `a.yml` and `a.yaml` exist, `a.yaml` is the later."""
+    return [*sorted(folder.glob("*.yml")), *sorted(folder.glob("*.yaml"))]

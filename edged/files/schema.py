@@ -1,0 +1,130 @@
+"""JSON Schema, as files declare arguments, results, inputs and state."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+import fastjsonschema
+from msgspec import Meta, Struct
+
+from edged.core.data import Json, Values, as_text, copy, shorten
+from edged.core.errors import Invalid, suggest
+from edged.files.document import Item
+from edged.files.parsing import parse
+from edged.files.scalars import Pattern
+
+Count = Annotated[int, Meta(ge=0)]
+TypeName = Literal["string", "integer", "number", "boolean", "array", "object", "null"]
+
+
+class Schema:
+    """A JSON Schema, ready to check values."""
+
+    def __init__(self, raw: Values):
+        self.raw = raw
+
+    @classmethod
+    def parse(cls, item: Item) -> Self:
+        if isinstance(item.value, str):
+            item.fail(f"expected a schema such as {{type: {item.text}}}, found '{item.text}'")
+        keywords = parse(item, _Keywords)
+        raw = {key: _raw(getattr(keywords, key)) for key in item.mapping()}
+        if len(keywords.type) == 1:
+            raw["type"] = keywords.type[0]
+        schema = cls(raw)
+        if "default" in raw and (problem := schema.problem(raw["default"], "the default")):
+            item.mapping()["default"].fail(problem)
+        return schema
+
+    @cached_property
+    def _validate(self) -> Callable[[Json], object]:
+        compiled: Callable[[Json], object] = fastjsonschema.compile(self.raw, use_default=False)
+        return compiled
+
+    def problem(self, value: Json, name: str) -> str | None:
+        """What is wrong with `value`, in words that call it `name`."""
+        try:
+            self._validate(value)
+        except fastjsonschema.JsonSchemaValueException as error:
+            complaint = error.message.removeprefix("data")
+            return f"{name}{complaint}, but is {shorten(as_text(error.value), 80)}"
+        return None
+
+    @cached_property
+    def itemwise(self) -> bool:
+        """Whether two valid lists always make a valid list when joined."""
+        return self.raw.keys() <= {"type", "items", "default", "description", "title"}
+
+
+class _Keywords(Struct, frozen=True):
+    """The keywords that files may use. A validator ignores a misspelt bound, so edged must not."""
+
+    type: tuple[TypeName, ...] = ()
+    title: str = ""
+    description: str = ""
+    default: Json = None
+    enum: tuple[Json, ...] = ()
+    const: Json = None
+    minimum: int | float = 0
+    maximum: int | float = 0
+    exclusiveMinimum: int | float = 0
+    exclusiveMaximum: int | float = 0
+    multipleOf: Annotated[float, Meta(gt=0)] = 1
+    minLength: Count = 0
+    maxLength: Count = 0
+    pattern: Pattern | None = None
+    items: Schema | None = None
+    minItems: Count = 0
+    maxItems: Count = 0
+    uniqueItems: bool = False
+    properties: dict[str, Schema] = {}
+    required: tuple[str, ...] = ()
+    additionalProperties: Schema | bool = True
+    anyOf: tuple[Schema, ...] = ()
+
+
+def _raw(value: object) -> Json:
+    match value:
+        case Schema():
+            return value.raw
+        case Pattern():
+            return value.regex.pattern
+        case tuple():
+            return [_raw(one) for one in value]
+        case dict():
+            return {key: _raw(one) for key, one in value.items()}
+    return value
+
+
+class Fields:
+    """Named values, each with a schema: a tool's arguments, or a workflow's inputs."""
+
+    def __init__(self, schemas: Values, noun: str):
+        self._schemas = {name: Schema(raw) for name, raw in schemas.items()}
+        self._noun = noun
+
+    def check_names(self, names: Collection[str]) -> None:
+        for name in names:
+            if name not in self._schemas:
+                raise Invalid(f"no {self._noun} '{name}'{suggest(name, self._schemas)}")
+        for name, schema in self._schemas.items():
+            if name not in names and "default" not in schema.raw:
+                raise Invalid(f"the {self._noun} '{name}' is missing")
+
+    def check_one(self, name: str, value: Json) -> Json:
+        if not (schema := self._schemas.get(name)):
+            raise Invalid(f"no {self._noun} '{name}'{suggest(name, self._schemas)}")
+        if problem := schema.problem(value, f"the {self._noun} '{name}'"):
+            raise Invalid(problem)
+        # JSON Schema counts 60.0 as an integer. A device that is sent "60.0" does not.
+        return int(value) if schema.raw.get("type") == "integer" else value
+
+    def complete(self, values: Values) -> Values:
+        """`values`, checked and with the defaults filled in."""
+        self.check_names(values)
+        return {
+            name: self.check_one(
+                name, values[name] if name in values else copy(schema.raw["default"])
+            )
+            for name, schema in self._schemas.items()
+        }
