@@ -1,0 +1,1 @@
+"""The adapters that ship with edged. They register by entry point, as your own would."""

@@ -1,0 +1,124 @@
+"""One GPIO line as a device."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from edged.devices import (
+    Adapter,
+    BusThread,
+    Context,
+    Json,
+    Tool,
+    ToolError,
+    ToolSpec,
+    Values,
+    seconds,
+    spell,
+)
+from edged_adapters.gpio.line import GpioSettings, Line
+from edged_adapters.gpio.simulator import SimulatedLine
+
+T = TypeVar("T")
+
+MAX_PULSE = 600
+_TIMEOUT = 2
+_LEVEL = {"active": {"type": "boolean"}}
+
+
+class Gpio(Adapter):
+    Settings = GpioSettings
+
+    def __init__(self, settings: GpioSettings, context: Context):
+        super().__init__(settings, context)
+        self._settings = settings
+        self._safe = settings.safe == "active"
+        self._thread = BusThread(f"line {settings.line} of {settings.chip}")
+        self._line: Line | None = None
+        self.simulated = bool(settings.simulated)
+        self.has_safe_level = settings.direction == "output"
+
+    @property
+    def wiring(self) -> str:
+        return f"gpio:{self._settings.chip}:{self._settings.line}"
+
+    def tools(self) -> Sequence[Tool]:
+        read = ToolSpec(name="read", effect="read", description="The line's level", returns=_LEVEL)
+        write = ToolSpec(
+            name="write",
+            effect="idempotent",
+            description="Set the line",
+            args=_LEVEL,
+            returns=_LEVEL,
+        )
+        pulse = ToolSpec(
+            name="pulse",
+            effect="unrepeatable",
+            description="Leave the safe level for a time, then return to it",
+            args={"duration": {"type": "string", "description": "such as 500ms or 5s"}},
+            returns={},
+            interruptible=True,
+        )
+        if not self.has_safe_level:
+            return [Tool(read, self._read)]
+        return [
+            Tool(read, self._read),
+            Tool(write, self._write),
+            Tool(pulse, self._pulse, check=_length),
+        ]
+
+    async def open(self) -> None:
+        if self._line is None:
+            self._line = await self._thread.run(lambda: self._request(keep_level=True), _TIMEOUT)
+
+    async def make_safe(self) -> None:
+        self._line = await self._thread.run(lambda: self._request(keep_level=False), _TIMEOUT)
+
+    async def close(self) -> None:
+        if line := self._line:
+            self._line = None
+            line.release()
+        self._thread.close()
+
+    def _request(self, *, keep_level: bool) -> Line:
+        settings = self._settings
+        if not settings.simulated:
+            from edged_adapters.gpio.kernel import KernelLine
+
+            return KernelLine(settings, keep_level=keep_level)
+        default = self.context.state_dir / "simulated" / f"{settings.chip}-{settings.line}"
+        path = settings.simulated if isinstance(settings.simulated, Path) else default
+        return SimulatedLine(path, settings, keep_level=keep_level)
+
+    async def _use(self, action: Callable[[Line], T]) -> T:
+        line = self._line
+        assert line is not None, "the gate opens a device before each call"
+        try:
+            return await self._thread.run(lambda: action(line), _TIMEOUT)
+        except OSError as error:
+            self._line = None
+            line.release()
+            raise ToolError("absent", f"{self.wiring} has gone: {error.strerror}") from None
+
+    async def _read(self, _args: Values, _timeout: float) -> Json:
+        return {"active": await self._use(lambda line: line.get())}
+
+    async def _write(self, args: Values, _timeout: float) -> Json:
+        await self._use(lambda line: line.set(args["active"]))
+        return {"active": args["active"]}
+
+    async def _pulse(self, args: Values, _timeout: float) -> Json:
+        try:
+            await self._use(lambda line: line.set(not self._safe))
+            await self.context.clock.sleep(_length(args))
+        finally:
+            await self.open()
+            await self._use(lambda line: line.set(self._safe))
+        return {}
+
+
+def _length(args: Values) -> float:
+    length = seconds(args["duration"])
+    if not 0 < length <= MAX_PULSE:
+        raise ValueError(f"a pulse lasts more than 0s and at most {spell(MAX_PULSE)}")
+    return length

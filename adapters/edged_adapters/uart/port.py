@@ -1,0 +1,103 @@
+"""A pyserial port under asyncio: bytes out, and bytes in as they come."""
+
+import asyncio
+import errno
+import os
+import termios
+from collections.abc import Callable
+from functools import partial
+
+import serial
+
+from edged.devices import BusThread, ToolError
+from edged_adapters.uart.settings import UartSettings
+
+_OPEN_TIMEOUT = 5
+_PARITY = {"none": serial.PARITY_NONE, "even": serial.PARITY_EVEN, "odd": serial.PARITY_ODD}
+
+
+class Port:
+    """It stays open between calls, because opening a port can reset the board behind it.
+
+    It reads all the time, so that it notices an unplugged device and lets go of its name at once.
+    """
+
+    def __init__(self, settings: UartSettings, received: Callable[[bytes], None]):
+        self._settings = settings
+        self._received = received
+        self._thread = BusThread(str(settings.port))
+        self._serial: serial.Serial | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._serial is not None
+
+    async def open(self) -> None:
+        settings = self._settings
+        opener = partial(
+            serial.Serial,
+            str(settings.port),
+            settings.baud,
+            bytesize=settings.data_bits,
+            parity=_PARITY[settings.parity],
+            stopbits=settings.stop_bits,
+            rtscts=settings.rtscts,
+            timeout=0,
+            exclusive=True,
+        )
+        try:
+            self._serial = await self._thread.run(opener, _OPEN_TIMEOUT)
+        except (OSError, ValueError, termios.error) as error:
+            raise self._cannot_open(error) from None
+        asyncio.get_running_loop().add_reader(self._serial.fileno(), self._read)
+
+    def close(self) -> None:
+        if port := self._serial:
+            self.discard_output()  # or close() would block until it had drained
+            self._serial = None
+            asyncio.get_running_loop().remove_reader(port.fileno())
+            port.close()
+        self._thread.close()
+
+    def write(self, data: bytes) -> int:
+        """How many of the bytes the kernel took. It never blocks."""
+        try:
+            return os.write(self._serial.fileno(), data) if self._serial else 0
+        except BlockingIOError:
+            return 0
+        except OSError:
+            self.close()
+            return 0
+
+    def discard_output(self) -> None:
+        """Drop what flow control is holding back, so that it cannot go out at some later time."""
+        if self._serial:
+            try:
+                if self._serial.out_waiting:
+                    self._serial.reset_output_buffer()
+            except (OSError, termios.error):
+                pass  # the device has gone, and its buffer with it
+
+    def _read(self) -> None:
+        assert self._serial is not None
+        try:
+            data = os.read(self._serial.fileno(), 65536)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data:
+            self.close()
+        self._received(data)
+
+    def _cannot_open(self, error: Exception) -> ToolError:
+        port, number = self._settings.port, getattr(error, "errno", None)
+        if number in (errno.EAGAIN, errno.EBUSY):
+            return ToolError(
+                "owned", f"another program holds {port}; is it ModemManager or a getty?"
+            )
+        if number == errno.EACCES:
+            return ToolError("absent", f"no permission to open {port}; add this user to its group")
+        if number == errno.ENOENT:
+            return ToolError("absent", f"{port} does not exist; check the cable and the 'port' key")
+        return ToolError("absent", f"cannot open {port} as a serial port: {error}")

@@ -1,0 +1,101 @@
+"""What an adapter is given, and what it must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from edged.core.clock import Clock
+from edged.core.data import Json, Values
+from edged.core.tools import ToolSpec
+from edged.files import Spec
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Something a device can do. `run` gets validated arguments, and a timeout that it must keep."""
+
+    spec: ToolSpec
+    run: Callable[[Values, float], Awaitable[Json]]
+    timeout: float = 5
+    check: Callable[[Values], object] | None = None
+    """Raises `ValueError` for arguments that are wrong in a way that a schema cannot say."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an adapter gets besides its settings."""
+
+    name: str
+    state_dir: Path
+    clock: Clock
+    redact: Callable[[str], str]
+    """Removes secrets. Apply it to a device's text before quoting or shortening it."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One use of a command from a profile or the site file."""
+
+    steps: Sequence[Any]
+    """Instances of the adapter's `Step`."""
+    names: Values
+    """What the steps' templates may use: the arguments, and `secrets`."""
+    writes: bool
+    timeout: float
+
+
+@dataclass
+class Reply:
+    """What a command's steps captured, by name, and all that the device said."""
+
+    captured: dict[str, str | None] = field(default_factory=dict)
+    text: str = ""
+
+
+class Adapter(ABC):
+    """Drives one device. Register a subclass under the `edged.adapters` entry point.
+
+    It is constructed as `Adapter(settings, context)`, which must touch no hardware: `edged check`
+    does it too. A failure is a `ToolError`: `timeout`, `absent`, `owned`, `rejected` or `bad_reply`.
+    The gate makes one call at a time per `wiring`, and `open`s the device before each.
+    """
+
+    Settings: ClassVar[type[Spec]] = Spec
+    """The keys that a device of this kind takes in the site file."""
+    Step: ClassVar[type[Spec] | None] = None
+    """The keys of one step of a command, for an adapter that implements `exchange`."""
+    profiles: ClassVar[Path | None] = None
+    """The folder of the profiles that ship with it."""
+
+    simulated = False
+    has_safe_level = False
+
+    def __init__(self, settings: Any, context: Context):
+        self.context = context
+
+    @property
+    @abstractmethod
+    def wiring(self) -> str:
+        """Names the physical device, whatever the site file calls it. Limits count against this."""
+
+    @abstractmethod
+    def tools(self) -> Sequence[Tool]:
+        """The tools that every device of this kind has."""
+
+    async def open(self) -> None:
+        """Take hold of the device, unless that is done already. It must disturb nothing."""
+
+    async def close(self) -> None:
+        """Let go of the device."""
+
+    async def exchange(self, exchange: Exchange) -> Reply:
+        raise NotImplementedError
+
+    def expect_late_reply(self, steps: Sequence[Any], timeout: float) -> None:
+        """The last daemon died in the middle of this command, so its reply may yet arrive."""
+
+    async def make_safe(self) -> None:
+        """Open an output at its safe level. For an adapter that sets `has_safe_level`."""
+        raise NotImplementedError

@@ -1,0 +1,51 @@
+"""The board's own supply, heat and memory, from sysfs and procfs."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+# The Raspberry Pi firmware's get_throttled word.
+_UNDERVOLTAGE, _THROTTLED, _UNDERVOLTAGE_EARLIER = 0x1, 0x4, 0x10000
+_LOW_VOLTAGE_ALARM = re.compile(r"in\d+_(lcrit|min)_alarm")
+
+
+class Power(Struct, frozen=True):
+    known: bool
+    """False on a board with no sensor, where the other flags say nothing."""
+    undervoltage: bool
+    undervoltage_earlier: bool
+    throttled: bool
+
+
+def read_power(sysfs: Path) -> Power:
+    firmware = sysfs.glob("devices/platform/soc*/*firmware/get_throttled")
+    words = [int(path.read_text(), 16) for path in firmware]
+    alarms = [
+        path.read_text().strip() != "0"
+        for path in sysfs.glob("class/hwmon/*/in*_alarm")
+        if _LOW_VOLTAGE_ALARM.fullmatch(path.name)
+    ]
+    word = words[0] if words else 0
+    return Power(
+        known=bool(words or alarms),
+        undervoltage=bool(word & _UNDERVOLTAGE) or any(alarms),
+        undervoltage_earlier=bool(word & _UNDERVOLTAGE_EARLIER),
+        throttled=bool(word & _THROTTLED),
+    )
+
+
+def hottest(sysfs: Path) -> float | None:
+    """Degrees Celsius, over the thermal zones that answer."""
+    readings = []
+    for path in sysfs.glob("class/thermal/thermal_zone*/temp"):
+        with suppress(OSError, ValueError):
+            readings.append(int(path.read_text()) / 1000)
+    return max(readings, default=None)
+
+
+def available_memory(procfs: Path) -> int:
+    found = re.search(r"MemAvailable: *(\d+) kB", (procfs / "meminfo").read_text())
+    assert found is not None, "Linux has reported it since 3.14"
+    return int(found[1]) * 1024

@@ -1,0 +1,74 @@
+"""A thread for a bus whose library blocks."""
+
+import asyncio
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from edged.core.clock import spell
+from edged.core.errors import ToolError
+
+T = TypeVar("T")
+
+
+class BusThread:
+    """Runs blocking calls one at a time, off the event loop.
+
+    A call stuck in the kernel cannot be ended, so the bus is set aside until it returns: nothing
+    queues up behind it to fire at some later time. The thread never keeps the daemon from exiting.
+    """
+
+    def __init__(self, name: str):
+        self._name = name
+        self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] | None = None
+        self._latest: Future[Any] | None = None
+        self._turn = asyncio.Lock()
+
+    async def run(self, function: Callable[[], T], timeout: float) -> T:
+        await self._turn.acquire()
+        # A cancelled caller leaves the call to finish, and the next caller waits its turn.
+        work = asyncio.ensure_future(self._run(function, timeout))
+        work.add_done_callback(self._end_turn)
+        return await asyncio.shield(work)
+
+    def close(self) -> None:
+        if self._calls:
+            self._calls.put(None)
+            self._calls = None
+
+    def _end_turn(self, work: "asyncio.Future[Any]") -> None:
+        self._turn.release()
+        if not work.cancelled():
+            work.exception()
+
+    async def _run(self, function: Callable[[], T], timeout: float) -> T:
+        if self._latest and not self._latest.done():
+            message = f"{self._name} is set aside until an earlier call, which has hung, returns"
+            raise ToolError("timeout", message, sent=False)
+        if self._calls is None:
+            self._calls = queue.SimpleQueue()
+            threading.Thread(
+                target=_serve, args=[self._calls], name=self._name, daemon=True
+            ).start()
+        future: Future[T] = Future()
+        self._latest = future
+        self._calls.put((function, future))
+        try:
+            async with asyncio.timeout(timeout) as limit:
+                return await asyncio.wrap_future(future)
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            raise ToolError("timeout", f"{self._name} hung for {spell(timeout)}") from None
+
+
+def _serve(calls: "queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]") -> None:
+    while call := calls.get():
+        function, future = call
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function())
+            except BaseException as error:
+                future.set_exception(error)

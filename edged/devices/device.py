@@ -1,0 +1,136 @@
+"""One device of a site: its adapter, its tools, and the checks round every call to them."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from edged.core.data import Json, Values, plain
+from edged.core.errors import GraphError, Invalid, StoreError, ToolError, suggest
+from edged.core.tools import ToolSpec
+from edged.devices.adapter import Adapter, Exchange, Reply, Tool
+from edged.devices.commands import Command
+from edged.devices.secrets import Secrets
+from edged.files import Fields, Schema
+
+
+class Device:
+    def __init__(
+        self,
+        name: str,
+        adapter: Adapter,
+        *,
+        kinds: tuple[str, ...],
+        fingerprint: str,
+        settings: Mapping[str, Json] = {},
+        secrets: Secrets,
+        secret_files: Mapping[str, Path] = {},
+        commands: Mapping[str, Command] = {},
+    ):
+        self.name = name
+        self.adapter = adapter
+        self.kinds = kinds
+        """Its adapter's name and its profile's: what a workflow's role can ask for."""
+        self.fingerprint = fingerprint
+        """Changes when its wiring or its commands do, which voids an approval."""
+        self.settings = settings
+        self.wiring = adapter.wiring
+        self.lock = asyncio.Lock()
+        self.problem: str | None = None
+        """Why it could not be opened, the last time that was tried."""
+        self._secrets, self._secret_files, self._commands = secrets, secret_files, commands
+        secrets.learn(secret_files)
+        self.tools = {tool.spec.name: tool for tool in adapter.tools()} | {
+            key: Tool(command.spec, partial(self._run, command), command.timeout, _one_line)
+            for key, command in commands.items()
+        }
+        self.arguments = {
+            key: Fields(tool.spec.args, "argument") for key, tool in self.tools.items()
+        }
+        self._results = {
+            key: Schema({"type": "object", "properties": returns, "required": list(returns)})
+            for key, tool in self.tools.items()
+            if (returns := tool.spec.returns)
+        }
+
+    def validate(self, tool: str, args: Values) -> Values:
+        """The arguments with their defaults, or `Invalid`."""
+        args = plain(args)
+        if self._secrets.redact(args) != args:
+            raise Invalid("an argument holds a secret; have the command use {{ secrets.NAME }}")
+        complete = self.arguments[tool].complete(args)
+        try:
+            if check := self.tools[tool].check:
+                check(complete)
+        except ValueError as error:
+            raise Invalid(str(error)) from None
+        return complete
+
+    async def open(self) -> None:
+        try:
+            await self.adapter.open()
+        except Exception as error:
+            code = error.code if isinstance(error, ToolError) else "absent"
+            self.problem = self._secrets.redact(str(error))
+            raise ToolError(code, self.problem or code, sent=False) from None
+        self.problem = None
+
+    async def call(self, tool: str, args: Values, timeout: float | None = None) -> Json:
+        """Run a tool of an open device. Only the gate may. Raises nothing but `ToolError`."""
+        timeout = self.tools[tool].timeout if timeout is None else timeout
+        try:
+            result = self._secrets.redact(plain(await self.tools[tool].run(args, timeout)))
+        except ToolError as error:
+            raise ToolError(
+                error.code, self._secrets.redact(error.message), sent=error.sent
+            ) from None
+        except (GraphError, StoreError):
+            raise
+        except Exception as error:
+            message = self._secrets.redact(f"{type(error).__name__}: {error}")
+            raise ToolError("bad_reply", message) from None
+        if (schema := self._results.get(tool)) and (problem := schema.problem(result, "result")):
+            raise ToolError("bad_reply", problem)
+        return result
+
+    def expect_late_reply(self, tool: str) -> None:
+        if command := self._commands.get(tool):
+            self.adapter.expect_late_reply(command.steps, command.timeout)
+
+    async def _run(self, command: Command, args: Values, timeout: float) -> Json:
+        secrets = self._secrets.read({name: self._secret_files[name] for name in command.secrets})
+        writes = command.spec.effect != "read"
+        reply = await self.adapter.exchange(
+            Exchange(command.steps, {**args, "secrets": secrets}, writes, timeout)
+        )
+        redact: Callable[[Json], Json] = self._secrets.redact
+        return command.result(Reply(redact(reply.captured), redact(reply.text)), args)
+
+
+def find_tool(devices: Mapping[str, Device], name: str) -> tuple[Device, ToolSpec]:
+    """The device and the spec of `device.tool`."""
+    device_name, dot, tool = name.partition(".")
+    if not dot:
+        raise Invalid(f"'{name}' is not a tool; write DEVICE.TOOL")
+    if not (device := devices.get(device_name)):
+        raise Invalid(f"no device '{device_name}'{suggest(device_name, devices)}")
+    if tool not in device.tools:
+        raise Invalid(f"'{device_name}' has no tool '{tool}'{suggest(tool, device.tools)}")
+    return device, device.tools[tool].spec
+
+
+def all_tools(devices: Mapping[str, Device]) -> dict[str, ToolSpec]:
+    return {
+        f"{name}.{key}": tool.spec
+        for name, one in devices.items()
+        for key, tool in one.tools.items()
+    }
+
+
+def _one_line(value: Json) -> None:
+    """A line ending in an argument would smuggle a second command onto the wire."""
+    if isinstance(value, dict | list):
+        for one in value.values() if isinstance(value, dict) else value:
+            _one_line(one)
+    elif isinstance(value, str) and not value.isprintable():
+        raise ValueError(f"{value!r} holds a control character, which a command's argument may not")

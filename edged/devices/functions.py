@@ -1,0 +1,111 @@
+"""Users' Python: loading what a file names, and making a tool of a function."""
+
+import asyncio
+import contextvars
+import functools
+import importlib
+import importlib.util
+import inspect
+import sys
+import typing
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import msgspec
+
+from edged.core.clock import spell
+from edged.core.data import Json, Values, digest, plain
+from edged.core.errors import Invalid, ToolError
+from edged.core.tools import Effect, ToolSpec
+from edged.devices.adapter import Adapter, Context, Tool
+from edged.devices.bus import BusThread
+from edged.files import Name
+
+
+def load_python(name: Name) -> Any:
+    """What `package.module`, `file.py` or either with `:attribute` names.
+
+    A file is relative to the YAML file that names it.
+    """
+    where, _, attribute = name.partition(":")
+    try:
+        if where.endswith(".py"):
+            module = _load_file((Path(name.place.file).parent / where).resolve())
+        else:
+            module = importlib.import_module(where)
+        return getattr(module, attribute) if attribute else module
+    except Exception as error:
+        message = f"cannot load '{name}': {type(error).__name__}: {error}"
+        raise Invalid(message, place=name.place) from None
+
+
+@functools.cache
+def _load_file(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(f"edged_site_{digest(str(path))[:8]}", path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+class FunctionTool:
+    """A function as a tool. Its annotations are its arguments' schemas."""
+
+    def __init__(self, function: Callable[..., Any], effect: Effect, timeout: float):
+        if effect not in typing.get_args(Effect):
+            raise Invalid(f"a tool's effect is read, idempotent or unrepeatable, not {effect!r}")
+        self.function = function
+        hints = typing.get_type_hints(function, include_extras=True)
+        args = {}
+        for name, parameter in inspect.signature(function).parameters.items():
+            args[name] = msgspec.json.schema(hints.get(name, Any))
+            if parameter.default is not parameter.empty:
+                args[name]["default"] = plain(parameter.default)
+        self._hints = hints
+        description = inspect.cleandoc(function.__doc__ or "").partition("\n")[0]
+        self.spec = ToolSpec(
+            name=function.__name__, effect=effect, description=description, args=args
+        )
+        self._timeout = timeout
+
+    def bind(self, thread: BusThread) -> Tool:
+        """The tool of a device that runs its blocking functions on `thread`."""
+        return Tool(self.spec, functools.partial(self._run, thread), self._timeout)
+
+    async def _run(self, thread: BusThread, args: Values, timeout: float) -> Json:
+        typed = {
+            name: msgspec.convert(arg, self._hints.get(name, Any)) for name, arg in args.items()
+        }
+        call = functools.partial(self.function, **typed)
+        if not inspect.iscoroutinefunction(self.function):
+            return await thread.run(
+                functools.partial(contextvars.copy_context().run, call), timeout
+            )
+        try:
+            async with asyncio.timeout(timeout):
+                return await call()
+        except TimeoutError:
+            raise ToolError("timeout", f"no result after {spell(timeout)}") from None
+
+
+class Functions(Adapter):
+    """A device whose tools are functions."""
+
+    def __init__(self, functions: Iterable[FunctionTool], wiring: str, context: Context):
+        super().__init__(None, context)
+        self._wiring = wiring
+        self._thread = BusThread(context.name)
+        self._tools = [function.bind(self._thread) for function in functions]
+
+    @property
+    def wiring(self) -> str:
+        return self._wiring
+
+    def tools(self) -> Sequence[Tool]:
+        return self._tools
+
+    async def close(self) -> None:
+        self._thread.close()

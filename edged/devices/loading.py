@@ -1,0 +1,118 @@
+"""A site file's `devices` entry, and the profile that it names, into a device."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from msgspec import structs
+
+from edged.core.clock import Clock
+from edged.core.data import digest
+from edged.core.errors import Invalid, suggest
+from edged.devices.adapter import Adapter, Context
+from edged.devices.commands import Command
+from edged.devices.device import Device
+from edged.devices.secrets import Secrets
+from edged.files import Item, Name, Source, Spec, Version, check_keys, keys_of, parse, yaml_files
+
+
+class _Entry(Spec, frozen=True, kw_only=True):
+    """The keys that every device takes, whatever its adapter."""
+
+    adapter: Name
+    description: str = ""
+    profile: Name | None = None
+    commands: dict[str, Item] = {}
+    secrets: dict[str, Path] = {}
+    needs: tuple[Name, ...] = ()
+
+
+class _Profile(Spec, frozen=True, kw_only=True):
+    version: Version
+    name: str
+    description: str = ""
+    adapter: Name
+    settings: dict[str, Item] = {}
+    commands: dict[str, Item] = {}
+
+
+def find_adapter(name: Name) -> type[Adapter]:
+    installed = entry_points(group="edged.adapters")
+    if name not in installed.names:
+        raise Invalid(f"no adapter '{name}'{suggest(name, installed.names)}", place=name.place)
+    try:
+        adapter: type[Adapter] = installed[name].load()
+    except ImportError as error:
+        raise Invalid(f"the adapter '{name}' cannot load: {error}", place=name.place) from None
+    return adapter
+
+
+@dataclass
+class DeviceLoader:
+    state_dir: Path
+    clock: Clock
+    profile_folders: Sequence[Path] = ()
+    secrets: Secrets = field(default_factory=Secrets)
+
+    def load_all(self, entries: dict[str, Item]) -> dict[str, Device]:
+        return {name: self.load(name, item, list(entries)) for name, item in entries.items()}
+
+    def load(self, name: str, item: Item, neighbours: Sequence[str] = ()) -> Device:
+        if not name.replace("-", "_").isidentifier() or name == "store":
+            item.fail(
+                f"'{name}' cannot name a device; use letters, digits, _ and -, and not 'store'"
+            )
+        common, own = item.split(keys_of(_Entry))
+        if "adapter" not in common.mapping():
+            item.fail(f"the device '{name}' needs an 'adapter', such as uart, gpio or host")
+        entry = parse(common, _Entry)
+        adapter = find_adapter(entry.adapter)
+        check_keys(item, keys_of(_Entry) + keys_of(adapter.Settings))
+        for needed in entry.needs:
+            if needed not in neighbours:
+                raise Invalid(
+                    f"no device '{needed}'{suggest(needed, neighbours)}", place=needed.place
+                )
+
+        settings, declared = own.mapping(), entry.commands
+        if entry.profile:
+            profile = self._profile(entry.profile, entry.adapter, adapter)
+            settings, declared = profile.settings | settings, profile.commands | declared
+        commands = {}
+        for key, command in declared.items():
+            if adapter.Step is None:
+                command.fail(f"the {entry.adapter} adapter takes no commands")
+            commands[key] = Command(key, command, adapter.Step, entry.secrets)
+
+        context = Context(name, self.state_dir, self.clock, self.secrets.redact_fragment)
+        wired = Item(settings, item.place)
+        typed = parse(wired, adapter.Settings)
+        paths = {
+            key: str(one) for key, one in structs.asdict(typed).items() if isinstance(one, Path)
+        }
+        return Device(
+            name,
+            adapter(typed, context),
+            kinds=(str(entry.adapter), *([str(entry.profile)] if entry.profile else [])),
+            fingerprint=digest(
+                [str(entry.adapter), wired.plain(), Item(declared, item.place).plain()]
+            ),
+            settings=wired.plain() | paths,
+            secrets=self.secrets,
+            secret_files=entry.secrets,
+            commands=commands,
+        )
+
+    def _profile(self, name: Name, adapter_name: str, adapter: type[Adapter]) -> _Profile:
+        folders = [*self.profile_folders, *filter(None, [adapter.profiles])]
+        found = {path.stem: path for folder in reversed(folders) for path in yaml_files(folder)}
+        if name not in found:
+            raise Invalid(f"no profile '{name}'{suggest(name, found)}", place=name.place)
+        profile = parse(Source.read(found[name]).load(), _Profile)
+        if profile.adapter != adapter_name:
+            message = (
+                f"the profile '{name}' is for the {profile.adapter} adapter, not {adapter_name}"
+            )
+            raise Invalid(message, place=name.place)
+        return profile

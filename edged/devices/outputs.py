@@ -1,0 +1,93 @@
+"""Safe levels: putting an output back when a pulse never finished.
+
+Each output has a small file in the state folder that holds its wiring. The file is renamed while
+the output is away from its safe level. So this needs neither the site file nor the database, and
+marking an output needs no free space.
+"""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from edged.core.clock import Clock
+from edged.core.data import digest
+from edged.core.errors import EdgedError, ToolError
+from edged.devices.device import Device
+from edged.devices.loading import DeviceLoader
+from edged.files import Source
+
+_HOME, _AWAY = ".json", ".away"
+
+
+class Outputs:
+    def __init__(self, state_dir: Path):
+        self._state_dir = state_dir
+        self._folder = state_dir / "outputs"
+
+    def record(self, devices: Mapping[str, Device]) -> None:
+        """Keep the wiring of these devices' outputs, writing only what has changed."""
+        wanted = {
+            self._file(one): _describe(one)
+            for one in devices.values()
+            if one.adapter.has_safe_level
+        }
+        with suppress(OSError):  # `away` reports it, and refuses the pulse
+            for path in set(self._folder.glob(f"*{_HOME}")) - wanted.keys():
+                path.unlink()
+            for path, content in wanted.items():
+                if not path.exists() or path.read_bytes() != content:
+                    self._folder.mkdir(exist_ok=True)
+                    (draft := path.with_suffix(".new")).write_bytes(content)
+                    draft.replace(path)
+
+    @contextmanager
+    def away(self, device: Device) -> Iterator[None]:
+        """Mark an output as away. The mark stays if the adapter says that it may still be."""
+        home = self._file(device)
+        try:
+            home.replace(home.with_suffix(_AWAY))
+        except OSError as error:
+            if not home.with_suffix(_AWAY).exists():
+                message = f"cannot mark the output as pulsed in {self._folder}: {error.strerror}"
+                raise ToolError("interlocked", message, sent=False) from None
+        stuck = False
+        try:
+            yield
+        except ToolError as error:
+            stuck = error.sent
+            raise
+        finally:
+            if not stuck:
+                with suppress(OSError):
+                    home.with_suffix(_AWAY).replace(home)
+
+    async def make_safe(self, clock: Clock, *, everything: bool = False) -> dict[str, str | None]:
+        """Put marked outputs, or all of them, at their safe level. Returns what failed for each."""
+        paths = sorted(self._folder.glob(f"*{_AWAY}"))
+        if everything:
+            paths += sorted(self._folder.glob(f"*{_HOME}"))
+        return dict(await asyncio.gather(*(self._make_safe(path, clock) for path in paths)))
+
+    async def _make_safe(self, path: Path, clock: Clock) -> tuple[str, str | None]:
+        name = path.name
+        try:
+            [(name, item)] = Source.read(path).load().mapping().items()
+            adapter = DeviceLoader(self._state_dir, clock).load(name, item).adapter
+            try:
+                await adapter.make_safe()
+            finally:
+                await adapter.close()
+            path.replace(path.with_suffix(_HOME))
+        except (EdgedError, OSError, ValueError) as error:
+            return name, str(error)
+        return name, None
+
+    def _file(self, device: Device) -> Path:
+        return self._folder / (digest(device.wiring)[:16] + _HOME)
+
+
+def _describe(device: Device) -> bytes:
+    return msgspec.json.encode({device.name: {"adapter": device.kinds[0], **device.settings}})

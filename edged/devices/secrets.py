@@ -1,0 +1,61 @@
+"""Secrets: read from files, put into the bytes sent, and taken out of all that comes back."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from edged.core.data import Json
+from edged.core.errors import ToolError
+
+MASK = "[secret]"
+_SHORTEST_FRAGMENT = 3
+
+
+class Secrets:
+    """Those of the whole site, since one device's secret can turn up in another's reply or log."""
+
+    def __init__(self) -> None:
+        self._known: list[str] = []
+
+    def read(self, files: Mapping[str, Path]) -> dict[str, str]:
+        """The files' present contents, so that a changed secret needs no restart."""
+        values = {}
+        for name, path in files.items():
+            try:
+                values[name] = path.read_text("utf-8-sig").strip()
+            except (OSError, UnicodeError) as error:
+                cause = getattr(error, "strerror", "it is not UTF-8 text")
+                message = f"cannot read the secret '{name}' from {path}: {cause}"
+                raise ToolError("invalid", message, sent=False) from None
+            if not values[name] or not values[name].isprintable():
+                message = f"the secret '{name}' in {path} must be one line of text"
+                raise ToolError("invalid", message, sent=False)
+        self._known = sorted({*self._known, *values.values()}, key=len, reverse=True)
+        return values
+
+    def learn(self, files: Mapping[str, Path]) -> None:
+        """Know these before they are first sent. One that is unreadable fails when it is needed."""
+        for name, path in files.items():
+            with suppress(ToolError):
+                self.read({name: path})
+
+    def redact(self, value: Json) -> Json:
+        if not self._known:
+            return value
+        if isinstance(value, dict):
+            return {self.redact(key): self.redact(one) for key, one in value.items()}
+        if isinstance(value, list):
+            return [self.redact(one) for one in value]
+        if isinstance(value, str):
+            for secret in self._known:
+                value = value.replace(secret, MASK)
+        return value
+
+    def redact_fragment(self, text: str) -> str:
+        """Like `redact`, for text that may have been cut off in the middle of a secret."""
+        text = str(self.redact(text))
+        for secret in self._known:
+            for length in range(len(secret) - 1, _SHORTEST_FRAGMENT - 1, -1):
+                if text.endswith(secret[:length]):
+                    return text[:-length] + MASK
+        return text
