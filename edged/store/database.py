@@ -1,0 +1,143 @@
+"""The SQLite file: one writer on its own thread, and a reader that never waits for it."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, nullcontext
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import apsw
+
+from edged.core.errors import StoreError
+from edged.store.reserve import Reserve
+from edged.store.schema import APPLICATION_ID, MIGRATIONS
+
+T = TypeVar("T")
+Sql: TypeAlias = apsw.Connection
+Row: TypeAlias = tuple[Any, ...]
+Query: TypeAlias = Callable[[str, Sequence[Any]], list[Row]]
+
+# With anything less than FULL, a power cut can take back a commit, and so an intent.
+WRITER_PRAGMAS: dict[str, Any] = {
+    "journal_mode": "wal",
+    "synchronous": "full",
+    "wal_autocheckpoint": 256,
+}
+
+
+def fetch(sql: Sql, statement: str, args: Sequence[Any] = ()) -> list[Row]:
+    return sql.execute(statement, args).fetchall()
+
+
+class Database:
+    """With no path it lives in memory, where one connection serves and nothing needs a thread."""
+
+    def __init__(self, path: Path | None, reserve: Reserve | None = None):
+        self.path = path
+        self.reserve = reserve
+        self.failure: StoreError | None = None
+        """Why the latest write failed, if it did."""
+        self._reading = threading.RLock()
+        self._thread = ThreadPoolExecutor(1, "edged-store") if path else None
+        with ExitStack() as undo:
+            try:
+                self._writer = self._reader = undo.enter_context(closing(self._connect()))
+                self._prepare()
+                if path:
+                    self._reader = undo.enter_context(closing(self._connect()))
+                    self._reader.pragma("query_only", True)
+            except apsw.Error as error:
+                raise self._explain(error) from None
+            undo.pop_all()
+
+    def close(self) -> None:
+        if self._thread:
+            self._thread.shutdown()
+        if self.reserve and self.reserve.spent:
+            # Closing would delete the WAL, and a full disk would not give its space back.
+            self._writer.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
+        self._reader.close()
+        self._writer.close()
+
+    def rows(self, sql: str, args: Sequence[Any] = ()) -> list[Row]:
+        """Query what has been committed."""
+        try:
+            with self._reading:
+                return fetch(self._reader, sql, args)
+        except apsw.Error as error:
+            raise self._explain(error) from None
+
+    def value(self, sql: str, args: Sequence[Any] = ()) -> Any:
+        return rows[0][0] if (rows := self.rows(sql, args)) else None
+
+    def write(self, change: Callable[[Sql], T]) -> "asyncio.Future[T]":
+        """Run `change` as one transaction, after those already asked for. It may run twice."""
+        loop = asyncio.get_running_loop()
+        if self._thread:
+            return loop.run_in_executor(self._thread, self._transact, change)
+        done: asyncio.Future[T] = loop.create_future()
+        try:
+            done.set_result(self._transact(change))
+        except StoreError as error:
+            done.set_exception(error)
+        return done
+
+    def write_now(self, change: Callable[[Sql], T]) -> T:
+        """`write`, for callers with no event loop."""
+        if self._thread:
+            return self._thread.submit(self._transact, change).result()
+        return self._transact(change)
+
+    def _connect(self) -> Sql:
+        connection = apsw.Connection(str(self.path or ":memory:"))
+        connection.set_busy_timeout(5000)
+        return connection
+
+    def _prepare(self) -> None:
+        sql = self._writer
+        version, owner = sql.pragma("user_version"), sql.pragma("application_id")
+        if owner != APPLICATION_ID and sql.execute("SELECT 1 FROM sqlite_schema").fetchall():
+            raise StoreError(f"{self.path} is some other program's database; choose another path")
+        if version > len(MIGRATIONS):
+            raise StoreError(
+                f"{self.path} has store format {version}, and this edged knows up to "
+                f"{len(MIGRATIONS)}; install the later edged again. The file is untouched",
+                code="newer",
+            )
+        if (damage := sql.execute("PRAGMA quick_check(1)").get) != "ok":
+            raise apsw.CorruptError(damage)
+        for name, value in WRITER_PRAGMAS.items():
+            sql.pragma(name, value)
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            with sql:
+                sql.execute(script)
+                sql.pragma("application_id", APPLICATION_ID)
+                sql.pragma("user_version", number)
+
+    def _transact(self, change: Callable[[Sql], T]) -> T:
+        sql = self._writer
+        try:
+            try:
+                with nullcontext() if self._thread else self._reading, sql:
+                    result = change(sql)
+            except (apsw.FullError, apsw.IOError):
+                if not (self.reserve and self.reserve.spend(sql)):
+                    raise
+                with sql:
+                    result = change(sql)
+        except apsw.Error as error:
+            self.failure = self._explain(error)
+            raise self.failure from None
+        self.failure = None
+        return result
+
+    def _explain(self, error: apsw.Error) -> StoreError:
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+            return StoreError(f"{self.path} is damaged: {error}", code="corrupt")
+        if isinstance(error, apsw.FullError):
+            return StoreError(
+                f"the disk that holds {self.path} is full; free some space", code="full"
+            )
+        return StoreError(f"cannot use {self.path}: {error}; check the disk and its permissions")

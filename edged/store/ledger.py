@@ -1,0 +1,164 @@
+"""What outlives a run's journal: intents for limits and doubts, and the operator's switches."""
+
+import msgspec
+from msgspec import Struct
+
+from edged.core import entries as e
+from edged.core.clock import Clock
+from edged.core.data import Values, as_text
+from edged.core.tools import Effect
+from edged.store import audit
+from edged.store.database import Database, Sql
+from edged.store.runs import RunRow
+
+KEPT_INTENTS = 1000
+"""For each tool. No limit may count higher, so pruning cannot refill one."""
+
+
+class OpenIntent(Struct, frozen=True):
+    """A write that was begun, and has no definite outcome."""
+
+    run: str
+    task: str
+    slot: str
+    wiring: str
+    tool: str
+    effect: Effect
+    args: Values
+
+
+class StoredLedger:
+    def __init__(self, database: Database, clock: Clock):
+        self._database = database
+        self._clock = clock
+
+    def intents(self, wiring: str, tool: str, *, since: float | None) -> list[float]:
+        rows = self._database.rows(
+            "SELECT uptime FROM intents WHERE wiring = ? AND tool = ? AND NOT rearmed "
+            f"AND iif(?3 IS NULL, NOT repaired, uptime > ?3) ORDER BY no DESC LIMIT {KEPT_INTENTS}",
+            [wiring, tool, since],
+        )
+        return [uptime for (uptime,) in rows]
+
+    def doubters(self, wiring: str, tool: str) -> list[str]:
+        rows = self._database.rows(
+            "SELECT DISTINCT run FROM intents INDEXED BY open_intents "
+            "WHERE open AND wiring = ? AND tool = ? AND effect = 'unrepeatable'",
+            [wiring, tool],
+        )
+        return [run for (run,) in rows]
+
+    def open_intents(self) -> list[OpenIntent]:
+        rows = self._database.rows(
+            "SELECT run, task, slot, wiring, name, effect, args FROM intents WHERE open"
+        )
+        return [
+            OpenIntent(run, task, slot, wiring, tool, effect, msgspec.json.decode(args))
+            for run, task, slot, wiring, tool, effect, args in rows
+        ]
+
+    def switch(self, name: str) -> str | None:
+        note: str | None = self._database.value("SELECT note FROM switches WHERE name = ?", [name])
+        return note
+
+    def switches(self) -> dict[str, str]:
+        return dict(self._database.rows("SELECT name, note FROM switches"))
+
+    async def set_switch(self, name: str, note: str | None, event: str, /, **details: str) -> None:
+        """Set a switch, or clear it with None, and audit that as `event`."""
+
+        def change(sql: Sql) -> None:
+            set_switch(sql, name, note)
+            audit.add(sql, self._clock.wall(), self._clock.now(), event, **details)
+
+        await self._database.write(change)
+
+    async def rearm(self, wiring: str, name: str, by: str) -> None:
+        def change(sql: Sql) -> None:
+            sql.execute(
+                "UPDATE intents SET rearmed = 1 WHERE wiring = ? AND tool = ?",
+                [wiring, _short(name)],
+            )
+            audit.add(sql, self._clock.wall(), self._clock.now(), "rearm", tool=name, by=by)
+
+        await self._database.write(change)
+
+
+def set_switch(sql: Sql, name: str, note: str | None) -> None:
+    sql.execute("DELETE FROM switches WHERE name = ?", [name])
+    if note is not None:
+        sql.execute("INSERT INTO switches VALUES (?, ?)", [name, note])
+
+
+def _short(tool: str) -> str:
+    """Without the device's name, which a site may change."""
+    return tool.partition(".")[2]
+
+
+def project(run: RunRow, record: e.Record, sql: Sql) -> None:
+    """Bring the other tables into line with an entry, in the entry's own transaction."""
+
+    def note(event: str, **details: object) -> None:
+        audit.add(sql, record.wall, record.uptime, event, run=run.id, **details)
+
+    def close(entry: e.SlotEntry) -> None:
+        where = "open AND run = ? AND task = ? AND slot = ?"
+        sql.execute(f"UPDATE intents SET open = 0 WHERE {where}", [run.id, entry.task, entry.slot])
+
+    match entry := record.entry:
+        case e.Moved(ending=ending):
+            sql.execute(
+                "UPDATE runs SET status = ?, waiting_for = ?, outcome = ?, reason = ?, "
+                "updated = ?, "
+                "uptime = ? WHERE no = ?",
+                [entry.status, entry.waiting_for, ending and ending.outcome, ending and ending.reason,
+                 record.wall, record.uptime, run.no],
+            )  # fmt: skip
+            for wiring, tool in entry.repaired:
+                sql.execute(
+                    "UPDATE intents SET repaired = 1 WHERE wiring = ? AND tool = ? AND NOT "
+                    "repaired",
+                    [wiring, tool],
+                )
+        case e.Rebooted():
+            sql.execute("UPDATE runs SET boot = ? WHERE no = ?", [entry.boot, run.no])
+        case e.Intent():
+            close(entry)
+            sql.execute(
+                "INSERT INTO intents (wiring, tool, name, effect, args, run, task, slot, uptime) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [entry.wiring, _short(entry.tool), entry.tool, entry.effect, as_text(entry.args),
+                 run.id, entry.task, entry.slot, record.uptime],
+            )  # fmt: skip
+            note(
+                "intent",
+                tool=entry.tool,
+                args=entry.args,
+                wiring=entry.wiring,
+                by=run.options.by,
+                workflow=run.workflow,
+                authority=entry.authority,
+                model_chosen=entry.model_chosen,
+            )
+        case e.Called() if entry.effect != "read" and entry.status != "dry":
+            if entry.status != "doubt":
+                close(entry)
+            note(
+                entry.status,
+                tool=entry.tool,
+                args=entry.args,
+                note=entry.error and entry.error.message,
+            )
+        case e.Resolved():
+            close(entry)
+            note("resolve", tool=entry.tool, by=entry.by or "on_doubt", happened=entry.happened)
+        case e.Answered(kind="approval") if entry.by:
+            verdict = dict(entry.value)
+            note(
+                "approve" if verdict.pop("approved") else "deny",
+                by=entry.by,
+                note=entry.note,
+                **verdict,
+            )
+        case e.Halted() if entry.by:
+            note("cancel", by=entry.by)

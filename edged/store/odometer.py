@@ -1,0 +1,31 @@
+"""Uptime that carries across reboots."""
+
+from typing import Any
+
+from edged.core.clock import Clock
+from edged.store.database import Database, Sql
+
+_EVERY = 10
+
+
+class Odometer:
+    """Sets `clock.carried`, and notes the reading whenever the store is being written anyway.
+
+    Uptime that was never noted is lost at a power cut. That errs the safe way: limits stay spent
+    and timers run longer.
+    """
+
+    def __init__(self, database: Database, clock: Clock):
+        self.clock = clock
+        meta: dict[str, Any] = dict(database.rows("SELECT key, value FROM meta"))
+        clock.carried = (
+            meta["carried"] if meta.get("boot") == clock.boot else meta.get("odometer", 0)
+        )
+        self._noted: float | None = None
+
+    def note(self, sql: Sql, *, always: bool = False) -> None:
+        clock = self.clock
+        if always or self._noted is None or clock.now() - self._noted > _EVERY:
+            self._noted = clock.now()
+            readings = {"boot": clock.boot, "carried": clock.carried, "odometer": self._noted}
+            sql.executemany("REPLACE INTO meta VALUES (?, ?)", list(readings.items()))

@@ -1,0 +1,50 @@
+"""Disk space held back, so that a full disk can still be recorded and repaired."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import apsw
+
+SIZE = 8 << 20
+
+
+class Reserve:
+    def __init__(self, path: Path):
+        self._path = path
+
+    @property
+    def spent(self) -> bool:
+        return not self._path.exists()
+
+    def refill(self) -> None:
+        """Take the space again, once there is plenty. Allocating it writes no data."""
+        with suppress(OSError):
+            if self.spent and shutil.disk_usage(self._path.parent).free > 2 * SIZE:
+                with self._path.open("wb") as file:
+                    os.posix_fallocate(file.fileno(), 0, SIZE)
+
+    def release(self) -> bool:
+        """Give the space up if the disk is short of it. Returns whether that happened."""
+        if self.spent or shutil.disk_usage(self._path.parent).free > SIZE:
+            return False
+        self._path.unlink()
+        return True
+
+    def spend(self, sql: apsw.Connection) -> bool:
+        """Make room after a failed write. Returns whether the write is worth another try.
+
+        Whatever filled the disk would soon take the released space too, so it is moved into
+        SQLite's own files: free pages in the database, and a WAL that is long enough.
+        """
+        with suppress(apsw.Error):
+            released = self.release()
+            sql.pragma("wal_checkpoint", "restart")
+            if released:
+                with sql:
+                    sql.execute("REPLACE INTO meta VALUES ('ballast', zeroblob(?))", [SIZE // 3])
+                    sql.execute("DELETE FROM meta WHERE key = 'ballast'")
+                sql.pragma("wal_checkpoint", "restart")
+            return True
+        return False

@@ -1,0 +1,193 @@
+"""Reading runs: their rows, their entries, and their state at any checkpoint."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from edged.core import entries as e
+from edged.core.errors import Refused
+from edged.core.journal import RunOptions
+from edged.core.progress import Progress
+from edged.store.database import Query
+
+LATEST = 1 << 62
+OPEN = "status IN ('queued', 'running', 'waiting')"
+
+_decode = msgspec.json.Decoder(e.AnyEntry).decode
+_PAGE = 500
+
+
+class Role(IntEnum):
+    """What an entry means to a reader, so that SQL can skip the ones that it does not need."""
+
+    OTHER = 0
+    CALL = 1
+    UPDATE = 2
+    EDIT = 3
+    CHECKPOINT = 4
+
+    @classmethod
+    def of(cls, entry: e.Entry) -> "Role":
+        if isinstance(entry, e.Checkpoint) and not entry.task:
+            return cls.CHECKPOINT if entry.standing else cls.EDIT
+        if isinstance(entry, e.Updated) and "|" not in entry.task:
+            return cls.UPDATE
+        return (
+            cls.CALL
+            if isinstance(entry, e.Intent | e.Called | e.Decided | e.Resolved)
+            else cls.OTHER
+        )
+
+
+class RunRow(Struct, frozen=True):
+    no: int
+    id: str
+    workflow: str
+    thread: str | None
+    definition: str | None
+    options: RunOptions
+    created: float
+    updated: float
+    boot: str
+    status: e.Status
+    waiting_for: str | None
+    outcome: e.Outcome | None
+    reason: str | None
+
+
+@dataclass
+class Loaded:
+    progress: Progress
+    snapshot_bytes: int = 0
+    delta_bytes: int = 0
+    """How much had to be read after that snapshot."""
+
+
+class Runs:
+    def __init__(self, query: Query):
+        self._query = query
+
+    def find(self, run: str) -> RunRow:
+        """The run with this id, or the only one whose id starts so."""
+        rows = self._rows("id BETWEEN ? AND ? LIMIT 2", [run, run + "~"]) if run else []
+        if len(rows) != 1:
+            problem = "more than one run starts with" if rows else "no run"
+            raise Refused(f"{problem} '{run}'; `edged runs` lists them", code="not_found")
+        return rows[0]
+
+    def open(self) -> list[RunRow]:
+        return self._rows(f"{OPEN} ORDER BY no")
+
+    def latest(self, limit: int = -1, **equal: str | None) -> list[RunRow]:
+        """Newest first, narrowed by `thread`, `workflow` or `status`."""
+        given = {key: equal[key] for key in ("thread", "workflow", "status") if equal.get(key)}
+        where = " AND ".join(["true", *(f"{key} = ?" for key in given)])
+        return self._rows(f"{where} ORDER BY no DESC LIMIT ?", [*given.values(), limit])
+
+    def definition(self, digest: str) -> str:
+        return str(self._query("SELECT body FROM definitions WHERE digest = ?", [digest])[0][0])
+
+    def head(self, thread: str, before: int = LATEST) -> tuple[int, int] | None:
+        """The run and checkpoint that the thread's next run continues from."""
+        sql = "SELECT no FROM runs WHERE thread = ? AND no < ? AND heads ORDER BY no DESC LIMIT 1"
+        while rows := self._query(sql, [thread, before]):
+            before = rows[0][0]
+            if seq := self._last(before, Role.EDIT, LATEST):
+                return before, seq
+        return None
+
+    def records(
+        self, run: int, after: int = 0, roles: Sequence[Role] = tuple(Role)
+    ) -> Iterator[e.Record]:
+        """The run's entries in order, read a page at a time."""
+        sql = (
+            "SELECT seq, uptime, wall, body FROM entries WHERE run = ? AND seq > ? "
+            f"AND role IN ({', '.join(str(int(role)) for role in roles)}) ORDER BY seq LIMIT "
+            f"{_PAGE}"
+        )
+        while rows := self._query(sql, [run, after]):
+            for after, uptime, wall, body in rows:
+                yield e.Record(after, uptime, wall, _decode(body))
+
+    def calls(self, run: int) -> Iterator[e.Record]:
+        return self.records(run, roles=[Role.CALL])
+
+    def checkpoints(self, run: int) -> Iterator[e.Record]:
+        return self.records(run, roles=[Role.EDIT, Role.CHECKPOINT])
+
+    def at(self, run: str, seq: int) -> Progress:
+        """The run at one of its checkpoints."""
+        row = self.find(run)
+        progress = self.load(row.no, seq).progress
+        if not progress.root.checkpoint or progress.root.seq != seq:
+            raise Refused(
+                f"run {row.id} has no checkpoint {seq}; `edged history {row.id}` lists them",
+                code="not_found",
+            )
+        return progress
+
+    def load(self, run: int, upto: int = LATEST) -> Loaded:
+        """The run as it stood after entry `upto`."""
+        chain, snapshot = self._back_to_snapshot(run, upto)
+        loaded = Loaded(Progress(), len(snapshot))
+        loaded.progress.root.state = msgspec.json.decode(snapshot)
+        for link, start, end in reversed(chain):
+            before, progress = loaded.progress, Progress()
+            progress.root.state = before.root.state
+            progress.standing.model_chosen = before.standing.model_chosen
+            loaded.progress = progress
+            # Before the last whole checkpoint only the state matters. After it, everything does.
+            for seq, uptime, body in self._query(
+                "SELECT seq, uptime, body FROM entries WHERE run = ? AND seq BETWEEN ? AND ? "
+                "AND (role >= ? OR seq > ?) ORDER BY seq",
+                [link, start, end, Role.UPDATE, self._last(link, Role.CHECKPOINT, end)],
+            ):
+                entry = _decode(body)
+                if seq == start:
+                    entry = structs.replace(entry, folds={})  # the snapshot holds them already
+                progress.apply(entry, seq, uptime)
+                loaded.delta_bytes += len(body)
+        return loaded
+
+    def _back_to_snapshot(self, run: int, upto: int) -> tuple[list[tuple[int, int, int]], str]:
+        """The stretches of runs between the nearest snapshot and this point, latest first."""
+        chain = []
+        while run:
+            found = self._query(
+                "SELECT seq, state FROM snapshots WHERE run = ? AND seq <= ? ORDER BY seq DESC "
+                "LIMIT 1",
+                [run, upto],
+            )
+            chain.append((run, found[0][0] if found else 0, upto))
+            if found:
+                return chain, found[0][1]
+            [(run, upto)] = self._query("SELECT base_run, base_seq FROM runs WHERE no = ?", [run])
+        return chain, "{}"
+
+    def _last(self, run: int, role: Role, upto: int) -> int:
+        sql = (
+            "SELECT seq FROM entries WHERE run = ? AND seq <= ? AND role >= ? ORDER BY seq DESC "
+            "LIMIT 1"
+        )
+        return int(rows[0][0]) if (rows := self._query(sql, [run, upto, role])) else 0
+
+    def _rows(self, where: str, args: Sequence[Any] = ()) -> list[RunRow]:
+        rows = self._query(
+            f"SELECT {', '.join(RunRow.__struct_fields__)} FROM runs WHERE {where}", args
+        )
+        return [
+            RunRow(
+                no,
+                id_,
+                workflow,
+                thread,
+                definition,
+                msgspec.json.decode(options, type=RunOptions),
+                *rest,
+            )
+            for no, id_, workflow, thread, definition, options, *rest in rows
+        ]
