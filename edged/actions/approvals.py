@@ -1,0 +1,71 @@
+"""What a person is asked at the gate, and how their word goes into the journal."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from edged.core import entries as e
+from edged.core.data import Json, Values
+from edged.core.journal import Journal
+from edged.core.tools import Effect
+
+VOID = "void"
+"""The answer to an approval that has been withdrawn, and will be asked for afresh."""
+
+
+class Approval(Struct, frozen=True):
+    """All that an approver sees. A grant is good for exactly this, once."""
+
+    tool: str
+    args: Values
+    effect: Effect
+    why: str
+    evidence: str
+    chosen_by: str
+    asks_because: str
+    wiring: str
+    fingerprint: str
+
+
+def answer(journal: Journal, pause: e.Pause, value: Json, by: str, note: str = "") -> None:
+    boot = journal.clock.boot
+    journal.append(
+        e.Answered(
+            task=pause.task,
+            slot=pause.slot,
+            id=pause.id,
+            kind=pause.kind,
+            value=value,
+            by=by,
+            note=note,
+            boot=boot,
+        )
+    )
+
+
+def decide(journal: Journal, pause: e.Pause, *, approved: bool, by: str, note: str = "") -> None:
+    verdict = {"approved": approved, "tool": pause.value["tool"], "args": pause.value["args"]}
+    answer(journal, pause, verdict, by, note)
+
+
+def resolve(
+    journal: Journal, pause: e.Pause, *, happened: bool, by: str, result: Json = None
+) -> None:
+    tool = pause.value["tool"]
+    journal.append(
+        e.Resolved(
+            task=pause.task, slot=pause.slot, tool=tool, happened=happened, by=by, result=result
+        )
+    )
+
+
+def unspent(entries: Sequence[e.SlotEntry]) -> tuple[e.Pause, e.Answered] | None:
+    """The latest approval that was asked for and answered, unless an intent has spent it."""
+    for index, entry in reversed(list(enumerate(entries))):
+        if isinstance(entry, e.Intent):
+            break
+        if isinstance(entry, e.Answered) and entry.kind == "approval":
+            pause = entries[index - 1]
+            assert isinstance(pause, e.Pause)
+            return None if entry.value == VOID else (pause, entry)
+    return None

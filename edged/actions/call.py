@@ -1,0 +1,128 @@
+"""One call on its way through the gate, and what its slot of the journal says about it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Literal, NoReturn
+
+from edged.core import entries as e
+from edged.core.data import Json, Values, as_text, copy
+from edged.core.errors import InDoubt, ToolError
+from edged.core.journal import Slot
+from edged.core.tools import ToolSpec
+from edged.devices.device import Device
+
+MAX_REPEATS = 3
+"""Intents for one idempotent call. It may itself be what keeps killing the daemon."""
+
+_INTERRUPTED = "the daemon stopped after the call began and before its outcome was recorded"
+
+
+@dataclass(frozen=True)
+class Request:
+    tool: str
+    args: Values = field(default_factory=dict)
+    timeout: float | None = None
+    why: str = ""
+    evidence: str = ""
+    chosen_by: str = "workflow"
+    handles_doubt: bool = False
+    """Raise `InDoubt` for the caller's `on_doubt`, and do not wait for an operator."""
+    recheck: Callable[[], Awaitable[None]] | None = None
+    """Called before a stale run writes. It halts the run if the fault has gone."""
+
+
+@dataclass
+class Call:
+    slot: Slot
+    request: Request
+    device: Device
+    spec: ToolSpec
+    args: Values
+
+    @property
+    def tool(self) -> str:
+        return self.request.tool
+
+    @property
+    def writes(self) -> bool:
+        return self.spec.effect != "read"
+
+    def record(
+        self,
+        status: Literal["ok", "failed", "refused", "doubt", "dry", "paused"],
+        result: Json = None,
+        error: ToolError | None = None,
+        note: str = "",
+    ) -> e.Called:
+        entry = e.Called(
+            task=self.slot.task,
+            slot=self.slot.ordinal,
+            tool=self.tool,
+            args=self.args,
+            effect=self.spec.effect,
+            status=status,
+            result=result,
+            error=e.Fault(error.code, error.message, self.tool) if error else None,
+            note=note,
+        )
+        self.slot.journal.append(entry)
+        return entry
+
+    def record_failure(self, error: ToolError) -> e.Called:
+        definite = self.spec.effect != "unrepeatable" or not error.sent or error.code == "rejected"
+        return self.record("failed" if definite else "doubt", error=error)
+
+    def check_replay(self) -> None:
+        for entry in self.slot.entries:
+            if isinstance(entry, e.Intent | e.Called):
+                same = (entry.tool, entry.args) == (self.tool, self.args)
+            elif isinstance(entry, e.Pause) and entry.kind == "approval":
+                same = (entry.value["tool"], entry.value["args"]) == (self.tool, self.args)
+            else:
+                same = not isinstance(entry, e.Remembered | e.Decided) and getattr(
+                    entry, "kind", ""
+                ) not in ("answer", "timer")
+            if not same:
+                self.slot.diverged(f"{self.tool} {as_text(self.args)}")
+
+    def settled(self) -> e.Called | e.Resolved | None:
+        """The call's final outcome, or None if it is still to be attempted. May pause."""
+        slot = self.slot
+        if isinstance(intent := slot.last, e.Intent):
+            if intent.effect == "unrepeatable":
+                self.record("doubt", error=ToolError("interrupted", _INTERRUPTED))
+            elif sum(isinstance(entry, e.Intent) for entry in slot.entries) >= MAX_REPEATS:
+                self.record(
+                    "failed", error=ToolError("interrupted", f"{MAX_REPEATS} times, {_INTERRUPTED}")
+                )
+        match last := slot.last:
+            case e.Called(status="doubt", error=e.Fault(message=cause)):
+                if not self.request.handles_doubt:
+                    slot.pause("doubt", {"tool": self.tool, "args": self.args, "cause": cause})
+                handled = e.Resolved(
+                    task=slot.task, slot=slot.ordinal, tool=self.tool, happened=None
+                )
+                slot.journal.append(handled)
+                return handled
+            case e.Called() if last.status != "paused":
+                return last
+            case e.Resolved() if last.happened is not False:
+                return last
+            case e.Pause():
+                slot.answer(last.kind)
+        return None
+
+    def deliver(self, outcome: e.Called | e.Resolved) -> Json:
+        """Return or raise a final outcome, just as it was the first time."""
+        if isinstance(outcome, e.Resolved):
+            if outcome.happened:
+                return {} if outcome.result is None else copy(outcome.result)
+            doubted = [entry for entry in self.slot.entries if isinstance(entry, e.Called)][-1]
+            self._raise(InDoubt, doubted)
+        if outcome.error:
+            self._raise(ToolError, outcome)
+        return copy(outcome.result)
+
+    def _raise(self, kind: type[ToolError], outcome: e.Called) -> NoReturn:
+        assert outcome.error is not None
+        raise kind(outcome.error.code, outcome.error.message, tool=self.tool)

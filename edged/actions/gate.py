@@ -1,0 +1,232 @@
+"""The one path from a request to a device.
+
+validate -> policy -> approval -> under the device's lock: policy and interlocks, afresh
+         -> commit the intent -> act -> commit the outcome
+"""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import AsyncExitStack, nullcontext
+
+from edged.actions import approvals
+from edged.actions.call import Call, Request
+from edged.actions.policy import Policy
+from edged.actions.rulings import authority_for, rule_on
+from edged.core import entries as e
+from edged.core.data import Json, as_text, shorten
+from edged.core.errors import GraphError, Invalid, ToolError
+from edged.core.journal import Halt, Journal, Ledger, Paused, Scope, Slot, current_scope
+from edged.core.waiting import see_through
+from edged.devices.device import Device, find_tool
+from edged.devices.outputs import Outputs
+
+_BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
+
+
+class Gate:
+    def __init__(
+        self,
+        devices: Mapping[str, Device],
+        policy: Policy,
+        ledger: Ledger,
+        outputs: Outputs | None = None,
+    ):
+        self.devices = devices
+        self.policy = policy
+        self._ledger = ledger
+        self._outputs = outputs
+        # Two names for one physical device share the lock of the first.
+        self._locks = {device.wiring: device.lock for device in reversed(list(devices.values()))}
+
+    async def call(self, scope: Scope, request: Request) -> Json:
+        """Make a call once: a task that runs again gets the recorded result, or the same error."""
+        call, problem = self._validate(scope.slot(), request)
+        call.check_replay()
+        while not (outcome := call.settled()):
+            await self._attempt(call, problem)
+        return call.deliver(outcome)
+
+    async def look(self, scope: Scope, request: Request) -> tuple[int, e.Called]:
+        """Make a read that never replays. Returns its sequence number and its outcome."""
+        call, problem = self._validate(Slot(scope, ""), request)
+        assert not call.writes
+        outcome = await self._attempt(call, problem)
+        return scope.journal.progress.seq, outcome
+
+    def rewired(self, journal: Journal) -> list[e.Pause]:
+        """The run's waiting approvals whose device is no longer the one that the approver saw."""
+        return [
+            pause
+            for pause in journal.progress.pauses()
+            if pause.kind == "approval"
+            and pause.value["fingerprint"]
+            != getattr(self.devices.get(pause.value["tool"].partition(".")[0]), "fingerprint", None)
+        ]
+
+    def _validate(self, slot: Slot, request: Request) -> tuple[Call, ToolError | None]:
+        device, spec = find_tool(self.devices, request.tool)
+        try:
+            return Call(slot, request, device, spec, device.validate(spec.name, request.args)), None
+        except Invalid as error:
+            return Call(slot, request, device, spec, {}), ToolError("invalid", error.message)
+
+    async def _attempt(self, call: Call, problem: ToolError | None) -> e.Called:
+        """Take the call as far as an outcome, which is recorded, or as far as a pause."""
+        call.slot.scope.check_budget("tool_calls")
+        try:
+            if problem:
+                raise problem
+            if not call.writes:
+                return await self._read(call)
+            if call.slot.journal.options.dry_run:
+                return await self._rehearse(call)
+            return await self._write(call)
+        except ToolError as refusal:
+            return call.record("refused", error=refusal)
+
+    async def _read(self, call: Call) -> e.Called:
+        authority_for(call, rule_on(call, self.policy, self._ledger), self.policy)
+        with call.slot.scope.spending("tool_calls"):
+            async with self._locks[call.device.wiring]:
+                try:
+                    await call.device.open()
+                    return call.record("ok", await self._use_device(call))
+                except ToolError as error:
+                    return call.record_failure(error)
+
+    async def _write(self, call: Call) -> e.Called:
+        slot, journal = call.slot, call.slot.journal
+        declined = (found := approvals.unspent(slot.entries)) and not (found[1].value or {}).get(
+            "approved"
+        )
+        if (
+            journal.progress.standing.stale
+            and call.request.recheck
+            and not slot.scope.closing
+            and not declined
+        ):
+            await call.request.recheck()
+        self._clear_to_write(call)
+        async with AsyncExitStack() as held:
+            await self._lock_and_check_interlocks(call, held)
+            try:
+                await call.device.open()
+            except ToolError as error:
+                return call.record_failure(error)
+            # Nothing is awaited between this last look and the intent.
+            authority = self._clear_to_write(call)
+            slot.scope.check_budget("tool_calls")
+            journal.append(
+                e.Intent(
+                    task=slot.task,
+                    slot=slot.ordinal,
+                    tool=call.tool,
+                    args=call.args,
+                    effect=call.spec.effect,
+                    wiring=call.device.wiring,
+                    authority=authority,
+                    model_chosen=journal.progress.standing.model_chosen,
+                )
+            )
+            cut_short = asyncio.Event()
+            acting = asyncio.create_task(self._act(call, cut_short))
+            return await see_through(acting, on_cancel=cut_short.set)
+
+    def _clear_to_write(self, call: Call) -> str:
+        slot = call.slot
+        if (halt := slot.journal.progress.standing.halt) and not slot.scope.closing:
+            raise Halt(halt)
+        ruling = rule_on(call, self.policy, self._ledger)
+        if (note := self._ledger.switch("maintenance")) is not None:
+            if call.request.chosen_by == "operator":  # it must not fire hours later, unwatched
+                raise ToolError("denied", f"writes are held for maintenance {note}")
+            slot.pause("maintenance", {"tool": call.tool, "args": call.args, "note": note})
+        return authority_for(call, ruling, self.policy)
+
+    async def _act(self, call: Call, cut_short: asyncio.Event) -> e.Called:
+        """From the intent to the outcome. No cancel reaches this, except to cut a pulse short."""
+        journal = call.slot.journal
+        await journal.commit()
+        try:
+            if call.spec.interruptible:
+                outcome = call.record("ok", await self._use_until(call, cut_short))
+            else:
+                outcome = call.record("ok", await self._use_device(call))
+        except ToolError as error:
+            outcome = call.record_failure(error)
+        except Paused:
+            if call.spec.effect == "idempotent":
+                call.record("paused")
+                raise
+            outcome = call.record_failure(
+                ToolError(
+                    "invalid", "an unrepeatable tool cannot pause halfway; ask before calling it"
+                )
+            )
+        await journal.commit()
+        return outcome
+
+    async def _use_until(self, call: Call, cut_short: asyncio.Event) -> Json:
+        if cut_short.is_set():
+            raise ToolError("interrupted", "it was called off before it began", sent=False)
+        outputs = self._outputs if call.device.adapter.has_safe_level else None
+        with outputs.away(call.device) if outputs else nullcontext():
+            using = asyncio.create_task(self._use_device(call))
+            stop = asyncio.create_task(cut_short.wait())
+            await asyncio.wait([using, stop], return_when=asyncio.FIRST_COMPLETED)
+            stop.cancel()
+            using.cancel()
+            await asyncio.wait([using])
+            if not using.cancelled():
+                return using.result()
+        raise ToolError("interrupted", "it was cut short, and the output is back at its safe level")
+
+    async def _use_device(self, call: Call) -> Json:
+        token = current_scope.set(call.slot.inside())
+        try:
+            return await call.device.call(call.spec.name, call.args, call.request.timeout)
+        finally:
+            current_scope.reset(token)
+
+    async def _rehearse(self, call: Call) -> e.Called:
+        """Say what would have become of a write. Its result is a blank of the declared shape."""
+        ruling = rule_on(call, self.policy, self._ledger)
+        async with AsyncExitStack() as held:
+            await self._lock_and_check_interlocks(call, held)
+        blank = {
+            key: _BLANKS.get(str(one.get("type"))) for key, one in (call.spec.returns or {}).items()
+        }
+        held_up = (
+            " once maintenance is over" if self._ledger.switch("maintenance") is not None else ""
+        )
+        return call.record("dry", blank, note=f"would {ruling.action}{held_up}: {ruling.because}")
+
+    async def _lock_and_check_interlocks(self, call: Call, held: AsyncExitStack) -> None:
+        """Leaves the call's own device locked in `held`."""
+        interlocks = self.policy.interlocks_on(call.tool, call.spec, call.args)
+        sensors = [find_tool(self.devices, interlock.call) for interlock in interlocks]
+        async with AsyncExitStack() as reading:
+            # Taken in one order by everyone, so that two devices that guard each other cannot
+            # deadlock.
+            for wiring in sorted({call.device.wiring, *(device.wiring for device, _ in sensors)}):
+                await (held if wiring == call.device.wiring else reading).enter_async_context(
+                    self._locks[wiring]
+                )
+            for interlock, (device, spec) in zip(interlocks, sensors, strict=True):
+                which = f"the interlock at {interlock.place}"
+                try:
+                    await device.open()
+                    result = await device.call(
+                        spec.name, device.validate(spec.name, interlock.with_)
+                    )
+                    holds = interlock.require({"result": result, "args": call.args})
+                except (ToolError, GraphError) as error:
+                    raise ToolError(
+                        "interlocked", f"{which} cannot read {interlock.call}: {error}"
+                    ) from None
+                if not holds:
+                    reading_was = f"{interlock.call} read {shorten(as_text(result))}"
+                    raise ToolError(
+                        "interlocked",
+                        f"{which} requires `{interlock.require.source}`, and {reading_was}",
+                    )

@@ -1,0 +1,184 @@
+"""What the site allows. Judging a call is a pure function."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal, Self, TypeAlias
+
+from msgspec import field
+
+from edged.core.clock import spell
+from edged.core.data import Values
+from edged.core.errors import Invalid, located, suggest
+from edged.core.tools import ToolSpec
+from edged.devices.device import Device, all_tools, find_tool
+from edged.files import Duration, Expression, Item, Name, Schema, Spec, seconds
+
+Action: TypeAlias = Literal["allow", "ask", "deny"]
+
+MAX_LIMIT = 1000
+
+_LIMIT = re.compile(
+    r"\s*(\d{1,9})\s*(?:times?\s+)?(?:(?:per\s|/)\s*(.+?)|until\s+repaired)\s*", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Limit:
+    """At most `count` intents in `window` seconds of uptime or, with no window, until a repair."""
+
+    count: int
+    window: float | None
+
+    @classmethod
+    def parse(cls, item: Item) -> Self:
+        if not (found := _LIMIT.fullmatch(item.string())):
+            item.fail(f"'{item.text}' is not a limit; write '2 per 6h' or '1 until repaired'")
+        count, window = int(found[1]), found[2]
+        if not 1 <= count <= MAX_LIMIT:
+            item.fail(f"a limit counts from 1 to {MAX_LIMIT:,}")
+        return cls(count, seconds(f"1{window}" if window.isalpha() else window) if window else None)
+
+    def __str__(self) -> str:
+        return f"{self.count} " + (
+            "until repaired" if self.window is None else f"per {spell(self.window)}"
+        )
+
+
+class Wanted(Schema):
+    """What a rule asks of one argument: a value, a list of values, or a schema."""
+
+    @classmethod
+    def parse(cls, item: Item) -> Self:
+        if isinstance(item.value, dict):
+            return super().parse(item)
+        return cls({"enum": item.plain() if isinstance(item.value, list) else [item.value]})
+
+
+def _is_wild(pattern: str) -> bool:
+    return any(char in pattern for char in "*?[")
+
+
+def _matches(patterns: Sequence[str], tool: str, *, wild: bool) -> bool:
+    return any(pattern == tool or (wild and fnmatchcase(tool, pattern)) for pattern in patterns)
+
+
+def _fits(wanted: Mapping[str, Wanted], args: Values) -> bool:
+    return all(name in args and not one.problem(args[name], name) for name, one in wanted.items())
+
+
+class Rule(Spec, frozen=True, kw_only=True):
+    tools: tuple[Name, ...]
+    action: Action
+    args: dict[str, Wanted] = {}
+    limit: Limit | None = None
+    model: bool = False
+    """Allowed even when a model had a hand in choosing it."""
+
+    def covers(self, tool: str, spec: ToolSpec) -> bool:
+        return _matches(self.tools, tool, wild=spec.effect != "read" and not spec.raw)
+
+
+class Interlock(Spec, frozen=True, kw_only=True):
+    tools: tuple[Name, ...]
+    call: Name
+    require: Expression
+    args: dict[str, Wanted] = {}
+    with_: Values = field(name="with", default_factory=dict)
+
+    def covers(self, tool: str, spec: ToolSpec) -> bool:
+        # A wildcard here takes in raw tools too: it can only forbid.
+        return spec.effect != "read" and _matches(self.tools, tool, wild=True)
+
+
+class Approvers(Spec, frozen=True, kw_only=True):
+    """Names or numeric ids."""
+
+    users: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ruling:
+    action: Action
+    because: str
+    limit: Limit | None = None
+
+
+class Policy(Spec, frozen=True, kw_only=True):
+    rules: tuple[Rule, ...] = ()
+    interlocks: tuple[Interlock, ...] = ()
+    approvers: Approvers | None = None
+    approval_expiry: Duration = Duration(24 * 3600)
+
+    def judge(
+        self, tool: str, spec: ToolSpec, args: Values, *, model_chosen: bool = False
+    ) -> Ruling:
+        for rule in self.rules:
+            if rule.covers(tool, spec) and _fits(rule.args, args):
+                because = f"the rule at {rule.place}"
+                if (
+                    rule.action == "allow"
+                    and model_chosen
+                    and spec.effect != "read"
+                    and not rule.model
+                ):
+                    return Ruling(
+                        "ask", f"a model chose it, and {because} lacks 'model: true'", rule.limit
+                    )
+                return Ruling(rule.action, because, rule.limit)
+        if spec.effect == "read":
+            return Ruling("allow", "reads are allowed by default")
+        return Ruling("ask", "no rule covers this write")
+
+    def interlocks_on(self, tool: str, spec: ToolSpec, args: Values) -> list[Interlock]:
+        return [one for one in self.interlocks if one.covers(tool, spec) and _fits(one.args, args)]
+
+    def check(self, devices: Mapping[str, Device]) -> None:
+        """A misspelt name would leave a rule silently without effect, so it is an error."""
+        tools = all_tools(devices)
+        for entry in self.rules + self.interlocks:
+            for pattern in entry.tools:
+                with located(pattern.place):
+                    if not _is_wild(pattern):
+                        find_tool(devices, pattern)
+                    elif (
+                        not _is_wild(device := pattern.partition(".")[0]) and device not in devices
+                    ):
+                        raise Invalid(f"no device '{device}'{suggest(device, devices)}")
+            covered = [spec for tool, spec in tools.items() if entry.covers(tool, spec)]
+            with located(entry.place):
+                _check_arguments(entry.args, covered)
+                if isinstance(entry, Interlock):
+                    _check_interlock(entry, covered, devices)
+                elif entry.limit and any(spec.effect == "read" for spec in covered):
+                    raise Invalid("a limit counts writes, and this rule names a read")
+
+
+def _check_arguments(wanted: Mapping[str, Wanted], covered: Sequence[ToolSpec]) -> None:
+    known = {name for spec in covered for name in spec.args}
+    for name, one in wanted.items():
+        if name not in known:
+            raise Invalid(f"these tools have no argument '{name}'{suggest(name, known)}")
+        schemas = [Schema(spec.args[name]) for spec in covered if name in spec.args]
+        for value in one.raw.get("enum", ()):
+            if all(problems := [schema.problem(value, f"'{name}'") for schema in schemas]):
+                raise Invalid(f"this can never match: {problems[0]}")
+
+
+def _check_interlock(
+    interlock: Interlock, covered: Sequence[ToolSpec], devices: Mapping[str, Device]
+) -> None:
+    if not covered:
+        raise Invalid("an interlock guards writes, and 'tools' matches none")
+    device, spec = find_tool(devices, interlock.call)
+    if spec.effect != "read":
+        raise Invalid(f"an interlock must call a read, and {interlock.call} is {spec.effect}")
+    device.validate(spec.name, interlock.with_)
+    known = {"result": spec.returns, "args": {name for one in covered for name in one.args}}
+    for name, keys, _ in interlock.require.references:
+        if name not in known:
+            raise Invalid(f"'{name}' is not defined here{suggest(name, known)}")
+        if keys and (fields := known[name]) is not None and keys[0] not in fields:
+            raise Invalid(f"'{name}' has no key '{keys[0]}'{suggest(keys[0], fields)}")

@@ -1,0 +1,96 @@
+"""Whether a call may go ahead just now: switches, the policy, doubts, limits and approvals."""
+
+from fnmatch import fnmatchcase
+
+from edged.actions import approvals
+from edged.actions.call import Call
+from edged.actions.policy import Policy, Ruling
+from edged.core.clock import spell
+from edged.core.data import plain, shorten
+from edged.core.errors import ToolError
+from edged.core.journal import Ledger
+
+
+def rule_on(call: Call, policy: Policy, ledger: Ledger) -> Ruling:
+    """An `allow` or an `ask`. Anything else is raised."""
+    journal, tool = call.slot.journal, call.tool
+    standing, only = journal.progress.standing, journal.options.tools
+    if only is not None and not any(fnmatchcase(tool, pattern) for pattern in only):
+        raise ToolError("denied", f"this run may use only {', '.join(only) or 'no tools'}")
+    if (note := ledger.switch(f"{call.device.wiring} {call.spec.name}")) is not None:
+        raise ToolError("denied", f"switched off {note}; `edged enable {tool}` undoes that")
+    ruling = policy.judge(tool, call.spec, call.args, model_chosen=standing.model_chosen)
+    if ruling.action == "deny":
+        raise ToolError("denied", f"denied by {ruling.because}")
+    if not call.writes:
+        return ruling
+
+    if ledger.switch("lost") is not None:
+        raise ToolError(
+            "denied", "the store was lost, and its limits with it; see `edged acknowledge`"
+        )
+    for run in ledger.doubters(call.device.wiring, call.spec.name):
+        if run != journal.run:
+            raise ToolError(
+                "interlocked", f"an earlier call is in doubt; settle it with `edged resolve {run}`"
+            )
+    _check_limit(call, ruling, ledger)
+    if ruling.action == "allow" and standing.rebooted and not call.request.recheck:
+        return Ruling("ask", "the board has rebooted, and the run has no health check to go by")
+    return ruling
+
+
+def _check_limit(call: Call, ruling: Ruling, ledger: Ledger) -> None:
+    if not (limit := ruling.limit):
+        return
+    now = call.slot.journal.clock.now()
+    since = None if limit.window is None else now - limit.window
+    made = ledger.intents(call.device.wiring, call.spec.name, since=since)
+    if len(made) >= limit.count:
+        wait = "" if since is None else f"wait {spell(made[limit.count - 1] - since)}, or "
+        raise ToolError(
+            "limited", f"its limit of {limit} is spent; {wait}run `edged rearm {call.tool}`"
+        )
+
+
+def authority_for(call: Call, ruling: Ruling, policy: Policy) -> str:
+    """On whose word the call goes ahead. Pauses for an approval if it needs one and has none."""
+    slot, request = call.slot, call.request
+    clock = slot.journal.clock
+    if found := approvals.unspent(slot.entries):
+        asked, answered = found
+        if answered.by and not answered.value["approved"]:
+            raise ToolError(
+                "declined",
+                f"{answered.by} declined it" + (f": {answered.note}" if answered.note else ""),
+            )
+        if ruling.action == "ask":
+            if not answered.by or (asked.until is not None and clock.now() >= asked.until):
+                raise ToolError(
+                    "expired",
+                    f"no approval was given and used within {spell(policy.approval_expiry)}",
+                )
+            if (
+                answered.boot == clock.boot
+                and asked.value["fingerprint"] == call.device.fingerprint
+            ):
+                return f"approved by {answered.by}"
+    if ruling.action == "allow":
+        return ruling.because
+    if not slot.ordinal:
+        raise ToolError(
+            "denied", f"a health check cannot wait for the approval that {ruling.because} asks for"
+        )
+    marked = slot.journal.progress.standing.model_chosen
+    approval = approvals.Approval(
+        call.tool,
+        call.args,
+        call.spec.effect,
+        shorten(request.why, 2000),
+        shorten(request.evidence, 4000),
+        "model" if marked else request.chosen_by,
+        ruling.because,
+        call.device.wiring,
+        call.device.fingerprint,
+    )
+    slot.pause("approval", plain(approval), policy.approval_expiry)

@@ -1,0 +1,26 @@
+"""The super-step engine. YAML workflows and Python graphs both run on it."""
+
+from edged.graph.checks import check
+from edged.graph.drawing import mermaid
+from edged.graph.engine import Engine, Leave, Task, ending_of, fault_of
+from edged.graph.shape import END, START, Command, Exit, Graph, Join, Key, Node, RetryPolicy, Step
+
+__all__ = [
+    "END",
+    "START",
+    "Command",
+    "Engine",
+    "Exit",
+    "Graph",
+    "Join",
+    "Key",
+    "Leave",
+    "Node",
+    "RetryPolicy",
+    "Step",
+    "Task",
+    "check",
+    "ending_of",
+    "fault_of",
+    "mermaid",
+]

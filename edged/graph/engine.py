@@ -1,0 +1,352 @@
+"""The loop: run a step's tasks, merge their writes, checkpoint, and go round again."""
+
+import asyncio
+import itertools
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import Any
+
+from msgspec import UNSET, structs
+
+from edged.core import entries as e
+from edged.core.clock import spell
+from edged.core.data import Json, Values, plain
+from edged.core.errors import (
+    EdgedError,
+    GraphError,
+    InDoubt,
+    Invalid,
+    StoreError,
+    ToolError,
+    suggest,
+)
+from edged.core.journal import Halt, Journal, Scope, current_scope
+from edged.core.progress import Frame, Progress, breakpoint_key, fold_into
+from edged.graph import planning, state
+from edged.graph.shape import END, START, Graph, Node, Step
+from edged.graph.stepping import run_together
+
+
+class Leave(Exception):
+    """Ends a subgraph at once, and hands `step` to the task that ran it."""
+
+    def __init__(self, step: Step):
+        super().__init__("a command for the parent graph was given outside a subgraph")
+        self.step = step
+
+
+_FINAL = (Halt, Leave, GraphError, StoreError)
+"""No retry or error route applies to these."""
+
+
+def fault_of(error: Exception) -> e.Fault:
+    if isinstance(error, EdgedError):
+        return e.Fault(error.code, error.message, getattr(error, "tool", ""))
+    return e.Fault("exception", f"{type(error).__name__}: {error}")
+
+
+def ending_of(error: Exception) -> e.Ending:
+    """A device's or the gate's error is an honest result. Any other is a fault in the graph."""
+    if isinstance(error, Halt):
+        return error.ending
+    fault = fault_of(error)
+    if isinstance(error, ToolError):
+        reason = f"{fault.tool}: {fault.message}" if fault.tool else fault.message
+        return e.Ending("completed", reason, "escalated", error=fault)
+    return e.Ending("failed", fault.message, error=fault)
+
+
+class Task(Scope):
+    """One execution of a node: what it may read, and what it may ask of the engine."""
+
+    def __init__(
+        self, engine: "Engine", node: Node, path: str, arg: Json = UNSET, *, closing: bool = False
+    ):
+        super().__init__(engine.journal, path, closing=closing)
+        self.engine = engine
+        self.node = node
+        self.arg = arg
+        """What it was sent, or UNSET for a task that came along an edge."""
+        self.state = engine.frame.state
+        """The step's snapshot, which is shared and must not be changed."""
+        self.carried: Values = {}
+        self._subgraphs = itertools.count()
+
+    def clean(self, update: Mapping[str, Json]) -> Values:
+        try:
+            return state.clean(self.engine.graph.keys, update, f"{self.journal.run}/{self.path}")
+        except Invalid as error:
+            message = f"node '{self.node.name}': {error}"
+            raise GraphError(message, code="state", place=self.node.place) from None
+
+    def preview(self, update: Values) -> Values:
+        """The state with a cleaned update applied."""
+        return state.preview(self.engine.graph.keys, self.state, update)
+
+    async def subgraph(self, graph: Graph, update: Mapping[str, Json]) -> "Engine":
+        """Run `graph` to its end inside this task. An error that ended it is raised here."""
+        ordinal = next(self._subgraphs)
+        suffix = f"~{ordinal}" if ordinal else ""
+        child = Engine(self.journal, graph, self.engine.context, self.path + suffix, parent=self)
+        key = state.SUBGRAPH + self.node.name + suffix
+        ending = await child.run(update, carried=self.state.get(key))
+        if ending.error:
+            code, message, tool = structs.astuple(ending.error)
+            raise (
+                ToolError(code, message, tool=tool)
+                if ending.outcome
+                else GraphError(message, code=code)
+            )
+        whole = graph.persistence == "thread"
+        kept = {
+            name: value
+            for name, value in child.frame.state.items()
+            if whole or name.startswith(state.SUBGRAPH)
+        }
+        if kept:
+            self.carried[key] = kept
+        return child
+
+
+class Engine:
+    """Runs one graph, the whole run's or a subgraph, from wherever its journal has got to."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        graph: Graph,
+        context: Any,
+        namespace: str = "",
+        parent: Task | None = None,
+    ):
+        self.journal = journal
+        self.context = context
+        """Whatever the graph's nodes need from outside. The engine only hands it on."""
+        self.graph = graph
+        self.namespace = namespace
+        self.frame: Frame = journal.progress.frame(namespace)
+        self._parent = parent
+        self._keep: bool = not parent or (parent.engine._keep and graph.persistence != "none")
+        self._slots = asyncio.Semaphore(graph.concurrency)
+        self._node_slots = {
+            name: asyncio.Semaphore(node.concurrency)
+            for name, node in graph.nodes.items()
+            if node.concurrency
+        }
+
+    @property
+    def checkpoint(self) -> e.Checkpoint:
+        assert self.frame.checkpoint is not None
+        return self.frame.checkpoint
+
+    @property
+    def closing(self) -> bool:
+        """Whether it is running a `finally`, or is inside one."""
+        own = self.frame.checkpoint and self.frame.checkpoint.closing
+        return bool(own or (self._parent and self._parent.closing))
+
+    async def run(self, update: Mapping[str, Json], carried: Values | None = None) -> e.Ending:
+        """Run to the end, or raise `Paused`. `update` is the input, used only at the start.
+
+        An error is raised, and the graph can be run again from its failed tasks, unless the graph
+        has a `finally`: then the error becomes its ending.
+        """
+        if not self.frame.checkpoint:
+            await self._begin(update, carried or {})
+        while self.checkpoint.next:
+            try:
+                await self._step()
+            except (StoreError, Leave):
+                raise
+            except Exception as error:
+                if not self.graph.finally_ or self.checkpoint.closing:
+                    raise
+                self.close(ending_of(error))
+            if self._keep:
+                await self.journal.end_step()
+        if self._parent and not self._parent.closing:
+            self._halt_if_told(closing=False)
+        assert self.checkpoint.ending is not None
+        return self.checkpoint.ending
+
+    def close(self, ending: e.Ending) -> None:
+        """Give up the step under way, keeping its finished tasks' writes."""
+        self._record(planning.closed(self.graph, self.frame, ending))
+
+    def edit(self, update: Mapping[str, Json], went: e.Updated | None = None) -> None:
+        """Change the state from outside. With `went`, plan again as if that task had made it."""
+        graph, frame, last = self.graph, self.frame, self.checkpoint
+        cleaned = state.clean(graph.keys, update, f"{self.journal.run}/{self.journal.progress.seq}")
+        folds = state.input_folds(graph.keys, frame.state, cleaned, fresh=False)
+        edited = structs.replace(last, ran=(), folds=folds, standing=None)
+        if went:
+            edited = planning.routed(
+                graph, frame.state, structs.replace(edited, ending=None), [went]
+            )
+        self.journal.append(edited)
+
+    def branch(self, source: Progress) -> None:
+        """Begin at the checkpoint that another run had reached. It has spent nothing yet."""
+        origin = source.root.checkpoint
+        assert origin is not None
+        folds = {name: e.Fold("replace", [value]) for name, value in source.root.state.items()}
+        standing = e.Standing(model_chosen=source.standing.model_chosen, stale=True)
+        self.journal.append(structs.replace(origin, ran=(), folds=folds, standing=standing))
+
+    def finish(self, task: Task, step: Step) -> e.Updated:
+        """What a task returned, as it will be stored."""
+        goto: list[str | e.Send] = []
+        for target in step.goto:
+            name = target.node if isinstance(target, e.Send) else target
+            if target == END:
+                continue
+            if (
+                not isinstance(name, str)
+                or name == START
+                or (name not in self.graph.nodes and target not in self.graph.joins)
+            ):
+                known = self.graph.nodes.keys() - {START}
+                message = (
+                    f"node '{task.node.name}' went to {name!r}, "
+                    f"which is no node{suggest(str(name), known)}"
+                )
+                raise GraphError(message, code="target", place=task.node.place)
+            goto.append(e.Send(name, plain(target.arg)) if isinstance(target, e.Send) else target)
+        return e.Updated(
+            task=task.path, update=step.update | task.carried, goto=tuple(goto), ending=step.ending
+        )
+
+    def task(self, node: str, key: str, arg: Json = UNSET) -> Task:
+        path = f"{self.namespace}|{key}" if self.namespace else key
+        return Task(self, self.graph.nodes[node], path, arg, closing=self.closing)
+
+    async def _begin(self, update: Mapping[str, Json], carried: Values) -> None:
+        self._halt_if_told(closing=self.closing)
+        graph, entry = self.graph, self.task(START, f"{START}:0")
+        before = self.frame.state | carried
+        folds = {name: e.Fold("replace", [value]) for name, value in carried.items()}
+        for name, fold in state.input_folds(
+            graph.keys, before, entry.clean(update), fresh=True
+        ).items():
+            whole = name in carried and fold.reducer != "drop"
+            folds[name] = e.Fold("replace", [_after(before, name, fold)]) if whole else fold
+        entry.state = fold_into(plain(self.frame.state), folds, [])
+        went = self.finish(entry, await entry.node.run(entry))
+        first = e.Checkpoint(task=self.namespace, step=0, folds=folds)
+        self._record(planning.routed(graph, self.frame.state, first, [went]))
+        if self._keep:
+            await self.journal.end_step()
+
+    async def _step(self) -> None:
+        checkpoint, logs = self.checkpoint, self.frame.tasks
+        todo = {planned.key(checkpoint.step): planned for planned in checkpoint.next}
+        todo = {
+            key: planned for key, planned in todo.items() if key not in logs or not logs[key].done
+        }
+        if self._halt(closing=self.closing):
+            # Only subgraphs that have begun go on, to run their own `finally`.
+            todo = {
+                key: planned for key, planned in todo.items() if key in logs and logs[key].frames
+            }
+        else:
+            self._before_step(checkpoint)
+        attend = self._attend if len(todo) == 1 else self._attend_in_turn
+        try:
+            await run_together(
+                self.journal, [partial(attend, key, planned) for key, planned in todo.items()]
+            )
+        except Exception:
+            self._halt_if_told(closing=self.closing)
+            raise
+        self._halt_if_told(closing=self.closing)
+        self._record(planning.after_step(self.graph, self.frame))
+
+    def _before_step(self, checkpoint: e.Checkpoint) -> None:
+        options, graph = self.journal.options, self.graph
+        scope = self.task(START, breakpoint_key(checkpoint.step))
+        scope.check_budget("steps")
+        before, after = graph.break_before, graph.break_after
+        if not self._parent:
+            before, after = before.union(options.break_before), after.union(options.break_after)
+        stops = {
+            "before": sorted(before.intersection(planned.node for planned in checkpoint.next)),
+            "after": sorted(after.intersection(checkpoint.ran)),
+        }
+        if any(stops.values()) or breakpoint_key(checkpoint.step) in self.frame.tasks:
+            scope.ask(stops, "breakpoint")
+
+    def _halt(self, *, closing: bool) -> e.Ending | None:
+        standing = self.journal.progress.standing
+        return standing.halt if standing.abandoned or not closing else None
+
+    def _halt_if_told(self, *, closing: bool) -> None:
+        if ending := self._halt(closing=closing):
+            raise Halt(ending) from None
+
+    def _record(self, checkpoint: e.Checkpoint) -> None:
+        if not self._parent:
+            standing = self.journal.progress.standing
+            steps = standing.steps + bool(checkpoint.ran)
+            standing = structs.replace(standing, steps=steps, time=round(standing.time, 4))
+            checkpoint = structs.replace(checkpoint, standing=standing)
+        self.journal.append(checkpoint, keep=self._keep)
+
+    async def _attend_in_turn(self, key: str, planned: e.Planned) -> None:
+        async with AsyncExitStack() as turn:
+            if own := self._node_slots.get(planned.node):
+                await turn.enter_async_context(own)
+            await turn.enter_async_context(self._slots)
+            await self._attend(key, planned)
+
+    async def _attend(self, key: str, planned: e.Planned) -> None:
+        """Run one task, with its retries and its error route, and record what it did."""
+        journal, log = self.journal, self.frame.task(key)
+        while not log.done:
+            if log.failed and log.failed.retry_at is not None:
+                await journal.clock.sleep(log.failed.retry_at - journal.clock.now())
+            task = self.task(planned.node, key, planned.arg)
+            journal.append(e.Started(task=task.path), keep=self._keep)
+            try:
+                step: Step | None = await self._attempt(task)
+            except Exception as error:
+                step = self._recover(task, error, log.retries)
+            if step:
+                journal.append(self.finish(task, step), keep=self._keep)
+
+    async def _attempt(self, task: Task) -> Step:
+        node, clock = task.node, self.journal.clock
+        token = current_scope.set(task)
+        try:
+            if node.timeout is None:
+                return await node.run(task)
+            try:
+                async with clock.deadline(clock.now() + node.timeout) as limit:
+                    return await node.run(task)
+            except TimeoutError:
+                if limit.expired():
+                    raise TimeoutError(
+                        f"node '{node.name}' took longer than {spell(node.timeout)}"
+                    ) from None
+                raise
+        finally:
+            current_scope.reset(token)
+
+    def _recover(self, task: Task, error: Exception, retries: int) -> Step | None:
+        """The step that an error route gives, or None to try again. Otherwise raises `error`."""
+        if isinstance(error, Halt | Leave | StoreError):
+            raise error
+        node, final, delay = task.node, isinstance(error, _FINAL), None
+        if node.retry and not final and not isinstance(error, InDoubt):
+            delay = node.retry.delay(error, retries)
+        retry_at = None if delay is None else self.journal.clock.now() + delay
+        self.journal.append(e.Failed(task=task.path, error=fault_of(error), retry_at=retry_at))
+        if retry_at is not None:
+            return None
+        if node.on_error and not final and (step := node.on_error(task, error)):
+            return step
+        raise error
+
+
+def _after(before: Values, name: str, fold: e.Fold) -> Json:
+    return fold_into(plain({name: before[name]}), {name: fold}, [])[name]

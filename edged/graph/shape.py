@@ -1,0 +1,148 @@
+"""What a graph is made of."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+
+from msgspec import UNSET
+
+from edged.core.data import Json, Values
+from edged.core.entries import Ending, Send
+from edged.core.errors import Place
+from edged.files import Schema
+
+if TYPE_CHECKING:
+    from edged.graph.engine import Task
+
+START = "__start__"
+END = "__end__"
+
+Destination = TypeVar("Destination", bound=str)
+
+
+@dataclass(frozen=True)
+class Key:
+    """A key of the state, and how writes to it merge."""
+
+    reduce: str | Callable[[Any, Any], Any] = "replace"
+    default: Json = UNSET
+    schema: Schema | None = None
+    last_wins: bool = False
+    """Two writers in one step are no error, though it is replaced."""
+
+    @property
+    def one_writer(self) -> bool:
+        return self.reduce == "replace" and not self.last_wins
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command(Generic[Destination]):
+    """What a node returns to both update the state and choose what runs next.
+
+    Annotating it as `Command[Literal["a", "b"]]` tells the checks and the drawing where it goes.
+    """
+
+    PARENT: ClassVar[Literal["parent"]] = "parent"
+
+    update: Mapping[str, Json] | None = None
+    goto: str | Send | Sequence[str | Send] = ()
+    graph: Literal["parent"] | None = None
+    """`Command.PARENT` ends this subgraph, and applies the command to the graph round it."""
+    resume: Json = UNSET
+    """As a graph's input: the answer to its interrupt, or several answers by id."""
+
+    @property
+    def targets(self) -> tuple[str | Send, ...]:
+        return (self.goto,) if isinstance(self.goto, str | Send) else tuple(self.goto)
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a task hands back to the engine."""
+
+    update: Values = field(default_factory=dict)
+    goto: tuple[str | Send, ...] = ()
+    ending: Ending | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RetryPolicy:
+    """How often a failing node runs again. Intervals are in seconds."""
+
+    max_attempts: int = 3
+    initial_interval: float = 0.5
+    backoff_factor: float = 2
+    max_interval: float = 128
+    retry_on: type[Exception] | tuple[type[Exception], ...] | Callable[[Exception], bool] = (
+        Exception
+    )
+
+    def delay(self, error: Exception, retries: int) -> float | None:
+        """How long to wait before another attempt, or None if there is to be none."""
+        on = self.retry_on
+        wanted = isinstance(error, on) if isinstance(on, type | tuple) else on(error)
+        if not wanted or retries + 1 >= self.max_attempts:
+            return None
+        return min(
+            self.max_interval, self.initial_interval * self.backoff_factor ** min(retries, 50)
+        )
+
+
+@dataclass(frozen=True)
+class Exit:
+    """One way in which a node can go on, for the load-time checks and for drawing."""
+
+    targets: tuple[str, ...]
+    """They run in parallel."""
+    label: str = ""
+    place: Place | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node:
+    name: str
+    run: Callable[["Task"], Awaitable[Step]]
+    exits: tuple[Exit, ...] = ()
+    forks: bool = False
+    """It may take several of its exits at once."""
+    unlisted: bool = False
+    """It may go to nodes that `exits` does not list."""
+    retry: RetryPolicy | None = None
+    timeout: float | None = None
+    on_error: Callable[["Task", Exception], Step | None] | None = None
+    for_each: Callable[[Values], Sequence[Json]] | None = None
+    concurrency: int | None = None
+    writes: frozenset[str] = frozenset()
+    """The keys that it is known to set."""
+    kind: str = ""
+    detail: str = ""
+    subgraph: "Graph | None" = None
+    place: Place | None = None
+
+
+@dataclass(frozen=True)
+class Join:
+    """`target` runs once all of `sources` have gone to this join, by its `name`."""
+
+    target: str
+    sources: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{'+'.join(self.sources)}>{self.target}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Graph:
+    """`nodes` includes START, which routes into the graph as any node routes within it."""
+
+    name: str
+    keys: Mapping[str, Key]
+    nodes: Mapping[str, Node]
+    joins: Mapping[str, Join] = field(default_factory=dict)
+    finally_: str | None = None
+    concurrency: int = 100
+    break_before: frozenset[str] = frozenset()
+    break_after: frozenset[str] = frozenset()
+    persistence: Literal["invocation", "thread", "none"] = "invocation"
+    """As a subgraph: how long its state is kept."""
