@@ -1,0 +1,206 @@
+# Lines that belong to no workflow, from which the decider learns what "nothing is wrong" and
+# "something else is wrong" look like. Written for edged, and model-labelled.
+
+healthy:
+  - Started Network Time Synchronization.
+  - Reached target Multi-User System.
+  - service is running normally
+  - "status: OK"
+  - all checks passed
+  - no errors found
+  - 0 errors, 0 warnings
+  - connection established
+  - connected successfully
+  - reconnected after 3 attempts
+  - link is up
+  - device is ready
+  - device initialised
+  - "new device found, idVendor=0403, idProduct=6001"
+  - driver registered
+  - "probe of 2-0068 succeeded"
+  - "detected chip revision 3"
+  - firmware version 2.4.1 loaded
+  - update installed, rebooting as planned
+  - configuration reloaded
+  - listening on port 8080
+  - request completed in 12 ms with status 200
+  - "heartbeat received, all nodes alive"
+  - alarm cleared
+  - fault reset, back in service
+  - recovered, operating normally again
+  - error condition no longer present
+  - warning resolved
+  - back online
+  - communication restored
+  - power restored
+  - returned to normal range
+  - self test OK
+  - calibration finished
+  - "reading 21.7 C, humidity 44%"
+  - "voltage 5.08 V, current 0.62 A"
+  - "load average 0.21, uptime 14 days"
+  - "usage 37%, 18 GB free"
+  - "level is within limits"
+  - "speed 1200 rpm, steady"
+  - "signal good, quality 81%"
+  - "rx 10422 packets, tx 9981 packets, dropped 0"
+  - "state changed: starting -> running"
+  - "state: active (running)"
+  - "mode set to automatic"
+  - "entering idle mode"
+  - job finished with exit code 0
+  - "Deactivated successfully."
+  - shutdown requested by the user
+  - scheduled task started
+  - backup completed
+  - sync complete, 120 records sent
+  - file saved
+  - cache cleaned, 300 MB reclaimed
+  - session opened for user admin
+  - authentication succeeded
+  - "address assigned: 10.0.0.12"
+  - registered and attached
+  - subscribed to topic status
+  - publishing at 10 Hz
+  - waiting for a command
+  - "goal accepted, executing"
+  - task succeeded
+  - "output 1 switched on"
+  - "input 4 changed to low"
+  - "watchdog enabled, timeout 60 s"
+  - "setting timeout to 30 s and retries to 3"
+  - "error counters reset to zero"
+  - "checksum verified"
+  - "using default settings"
+  - "interface configured and enabled"
+  - "bus scan found 3 devices"
+  - "sensor detected and responding"
+  - "port opened at 115200 baud"
+  - "reply received: OK"
+  - "valid data received"
+  - "lock acquired, tracking"
+  - "volume mounted read-write"
+  - "fully charged"
+  - "cooled down to 40 C"
+  - "controller activated"
+  - "loading plugin diagnostics"
+  - "kernel: Booting Linux on physical CPU 0x0"
+  - "random: crng init done"
+  - "INFO starting worker 2 of 4"
+  - "DEBUG polling every 500 ms"
+  - "health: good"
+  - "available and in range"
+  - "operation resumed"
+  - "the device is answering again"
+  - "handshake done"
+  - "capacity 88%, discharging slowly"
+  - "supply stable"
+  - "nothing to do"
+  - "test run: 42 passed"
+  - "motor enabled and holding position"
+  - "card inserted and accepted"
+  - "image captured"
+  - "node configured, transition succeeded"
+  - "successfully opened the device"
+
+faulty:
+  - Failed to start Raise network interfaces.
+  - "unit entered failed state, start request repeated too quickly"
+  - "ImportError: cannot import name 'Mapping' from 'collections'"
+  - "AttributeError: 'NoneType' object has no attribute 'get'"
+  - "SyntaxError: invalid syntax"
+  - "Traceback (most recent call last): RuntimeError: unexpected value"
+  - "ZeroDivisionError: division by zero"
+  - "UnicodeDecodeError: 'utf-8' codec can't decode byte 0xff"
+  - "panic: runtime error: index out of range"
+  - "Uncaught TypeError: undefined is not a function"
+  - "error: undefined reference to `main'"
+  - "make: *** [Makefile:12: all] Error 2"
+  - "fatal error: header.h: No such file or directory"
+  - "error while loading shared libraries: libfoo.so.1: cannot open shared object file"
+  - "command not found"
+  - "package has unmet dependencies"
+  - "pip: could not find a version that satisfies the requirement"
+  - "modprobe: FATAL: Module not found"
+  - "Permission denied"
+  - "operation not permitted"
+  - "access denied for user"
+  - "invalid password"
+  - "403 Forbidden"
+  - "404 Not Found"
+  - "502 Bad Gateway"
+  - "429 Too Many Requests, rate limit exceeded"
+  - "invalid API key"
+  - "invalid configuration: unknown option"
+  - "parse error at line 14"
+  - "missing required parameter"
+  - "invalid argument"
+  - "unsupported protocol version"
+  - "feature not implemented"
+  - "this option is deprecated and will be removed"
+  - "duplicate key violates unique constraint"
+  - "deadlock detected, transaction rolled back"
+  - "table does not exist"
+  - "address already in use"
+  - "too many open files"
+  - "lock file exists, another instance is running"
+  - "connection reset by peer"
+  - "connection timed out"
+  - "host is unreachable"
+  - "could not resolve hostname"
+  - "SSL handshake failure"
+  - "wireless network not in range"
+  - "bluetooth pairing failed"
+  - "mail delivery failed"
+  - "download interrupted"
+  - "update failed, rolling back"
+  - "license check failed"
+  - "cannot open display"
+  - "HDMI: no EDID, monitor not detected"
+  - "GPU hang, resetting the graphics engine"
+  - "audio playback error, no sound card"
+  - "printer jammed"
+  - "keyboard not responding"
+  - "Kernel panic - not syncing: Attempted to kill init!"
+  - "Unable to handle kernel NULL pointer dereference"
+  - "watchdog: BUG: soft lockup - CPU#1 stuck for 22s"
+  - "task blocked for more than 120 seconds"
+  - "Segmentation fault (core dumped)"
+  - "process killed: not enough memory"
+  - "read error, data is corrupt"
+  - "write failed: no room left"
+  - "SPI transfer failed"
+  - "GPIO line is busy"
+  - "PCIe link training error"
+  - "serial port overrun, characters lost"
+  - "direct firmware load failed with error -2"
+  - "device tree overlay could not be applied"
+  - "device not found"
+  - "device removed unexpectedly"
+  - "no response from the device"
+  - "no data received for 60 s"
+  - "checksum mismatch"
+  - "buffer overflow, messages dropped"
+  - "reading is out of range"
+  - "value stuck, not updating"
+  - "signal lost"
+  - "voltage below the minimum"
+  - "current above the limit"
+  - "temperature is critically high"
+  - "pressure too low"
+  - "level critical, 2% remaining"
+  - "protection tripped, output shut off"
+  - "mechanism is stuck"
+  - "excessive vibration"
+  - "smoke alarm triggered"
+  - "tamper switch activated"
+  - "cable is broken or unplugged"
+  - "the clock has drifted"
+  - "control loop missed its deadline"
+  - "request was rejected"
+  - "operation aborted"
+  - "not ready, still waiting after 5 minutes"
+  - "stopped unexpectedly"
+  - "unknown error -22"
+  - "assertion failed"
+  - "retry limit reached, giving up"

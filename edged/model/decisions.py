@@ -1,0 +1,155 @@
+"""Making a decision once: by rule if one fits, otherwise by the model, otherwise not at all."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from msgspec import structs
+
+from edged.core import entries as e
+from edged.core.errors import Invalid, ModelError
+from edged.core.journal import Scope
+from edged.core.model import Case, Choice, Model, Proposal, Question, Turn
+from edged.core.tools import ToolSpec
+from edged.files import Fields
+
+MIN_CONFIDENCE = 0.6
+MAX_EVIDENCE = 64 * 1024
+
+_CUT = f"only the last {MAX_EVIDENCE // 1024} KiB of the evidence was kept"
+
+
+@dataclass(frozen=True)
+class Decision:
+    choices: Sequence[Choice]
+    min_confidence: float = MIN_CONFIDENCE
+    rules: Mapping[str, Sequence[re.Pattern[str]]] = field(default_factory=dict)
+    fills: Mapping[str, ToolSpec] = field(default_factory=dict)
+    """For a choice whose call the model completes: that call, with just those arguments."""
+
+    async def make(
+        self,
+        scope: Scope,
+        model: Model | None,
+        evidence: str,
+        cases: Callable[[], Sequence[Case]] = tuple,
+    ) -> e.Decided:
+        slot, kept = scope.slot(), evidence[-MAX_EVIDENCE:]
+        if last := slot.last:
+            if isinstance(last, e.Decided) and last.evidence == kept:
+                return last
+            slot.diverged("a decision on other evidence")
+        made = e.Decided(
+            task=slot.task,
+            slot=slot.ordinal,
+            evidence=kept,
+            choice=None,
+            by=None,
+            confidence=0,
+            note=_CUT * (kept != evidence),
+        )
+        matched = [
+            name
+            for name, patterns in self.rules.items()
+            if any(one.search(evidence) for one in patterns)
+        ]
+        if len(matched) == 1:
+            made = structs.replace(made, choice=matched[0], by="rule", confidence=1)
+        if made.choice is None or made.choice in self.fills:
+            if not evidence.strip():
+                made = _unsure(made, "there is no evidence")
+            elif model is None:
+                cause = (
+                    f"'{made.choice}' needs arguments"
+                    if made.choice
+                    else f"{'several rules' if matched else 'no rule'} matched"
+                )
+                made = _unsure(made, f"{cause}, and no model is configured")
+            else:
+                scope.check_budget("tokens")
+                with scope.spending("model_calls"):
+                    made = await self._consult(
+                        scope, model, structs.replace(made, asked_model=True), cases
+                    )
+        scope.journal.append(made)
+        return made
+
+    async def _consult(
+        self, scope: Scope, model: Model, made: e.Decided, cases: Callable[[], Sequence[Case]]
+    ) -> e.Decided:
+        try:
+            if made.choice is None:
+                made = await self._choose(model, made, cases())
+            if made.choice is None or made.choice not in self.fills:
+                return made
+            means = next(choice.means for choice in self.choices if choice.name == made.choice)
+            turn = Turn(
+                f"The fault: {means}. Call the tool to deal with it.",
+                (self.fills[made.choice],),
+                (made.evidence,),
+            )
+            proposal = await propose(scope, model, turn)
+        except ModelError as error:
+            return _unsure(made, error.message)
+        made = structs.replace(
+            _noted(made, proposal.note),
+            by="model",
+            args=proposal.args,
+            tokens=made.tokens + proposal.tokens,
+        )
+        return (
+            made
+            if proposal.tool
+            else _unsure(made, f"the model gave no arguments for '{made.choice}'")
+        )
+
+    async def _choose(self, model: Model, made: e.Decided, cases: Sequence[Case]) -> e.Decided:
+        names = [choice.name for choice in self.choices]
+        known = tuple(case for case in cases if case.choice is None or case.choice in names)
+        scored = await model.score(Question(made.evidence, tuple(self.choices), known))
+        scores = {name: round(scored.choices.get(name, 0), 3) for name in names}
+        best = max(names, key=scores.__getitem__)
+        made = structs.replace(
+            _noted(made, scored.note),
+            by="model",
+            confidence=scores[best],
+            scores=scores,
+            nearest=scored.nearest,
+            tokens=scored.tokens,
+        )
+        if not scores[best] or scores[best] < self.min_confidence:
+            return _unsure(made, f"no choice reaches a confidence of {self.min_confidence}")
+        return structs.replace(made, choice=best)
+
+
+async def propose(scope: Scope, model: Model, turn: Turn) -> Proposal:
+    """A model's call, held to what it was offered. Its grammar is not the last word on that."""
+    proposal = await model.propose(
+        turn, lambda text: scope.journal.append(e.Token(task=scope.path, text=text))
+    )
+    if proposal.tool is None:
+        return proposal
+    try:
+        for tool in turn.tools:
+            if tool.name == proposal.tool:
+                return structs.replace(
+                    proposal, args=Fields(tool.args, "argument").complete(proposal.args)
+                )
+        raise Invalid(f"'{proposal.tool}' was not offered")
+    except Invalid as error:
+        return Proposal(
+            None, tokens=proposal.tokens, note=f"the model's call was set aside: {error}"
+        )
+
+
+def _noted(made: e.Decided, note: str) -> e.Decided:
+    return structs.replace(made, note="; ".join(filter(None, [made.note, note])))
+
+
+def _unsure(made: e.Decided, why: str) -> e.Decided:
+    return structs.replace(
+        _noted(made, why),
+        choice=None,
+        by=made.by if made.by == "model" else None,
+        confidence=made.confidence * bool(made.scores),
+    )

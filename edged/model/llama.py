@@ -1,0 +1,188 @@
+"""The part of llama.cpp's C interface that edged uses."""
+
+import ctypes
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import llama_cpp as c
+import numpy as np
+from numpy.typing import NDArray
+
+from edged.core.errors import ModelError
+
+Floats: TypeAlias = NDArray[np.float32]
+
+BATCH = 256
+MAX_SEQUENCES = 64
+
+_ERROR_LEVEL = 4
+_errors: deque[str] = deque(maxlen=3)
+
+
+@c.llama_log_callback  # type: ignore[untyped-decorator]
+def _keep_errors(level: int, text: bytes, _user: object) -> None:
+    if level == _ERROR_LEVEL:
+        _errors.append(text.decode(errors="replace").strip())
+
+
+def log_softmax(logits: Floats) -> Floats:
+    shifted = logits - logits.max()
+    return np.asarray(shifted - np.log(np.exp(shifted).sum()))
+
+
+class Input(NamedTuple):
+    token: int
+    position: int
+    sequence: int = 0
+    wanted: bool = False
+    """Whether to compute the logits that follow it."""
+
+
+class Llama:
+    """A model and one context for it. It lives as long as its process."""
+
+    def __init__(self, path: Path, *, threads: int, context: int, embeddings: bool = False):
+        c.llama_log_set(_keep_errors, ctypes.c_void_p())
+        c.llama_backend_init()
+        _errors.clear()
+        loading = c.llama_model_default_params()
+        # llama.cpp repacks the weights for this CPU, so a mapped file would be in memory twice.
+        loading.load_mode = c.LLAMA_LOAD_MODE_NONE
+        model = c.llama_model_load_from_file(bytes(path), loading)
+        if not model:
+            cause = (
+                _errors[0].rpartition("error loading model: ")[2] if _errors else "no reason given"
+            )
+            raise ModelError(f"cannot load {path} ({cause}); copy or pull it again")
+        self.context = min(context, c.llama_model_n_ctx_train(model))
+        params = c.llama_context_default_params()
+        params.n_ctx = self.context
+        params.n_batch = params.n_ubatch = self.context if embeddings else BATCH
+        params.n_threads = params.n_threads_batch = threads
+        params.n_seq_max = MAX_SEQUENCES
+        params.n_outputs_max = 0 if embeddings else MAX_SEQUENCES
+        params.kv_unified = True
+        params.embeddings = embeddings
+        params.flash_attn_type = c.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        ctx, vocab = c.llama_init_from_model(model, params), c.llama_model_get_vocab(model)
+        if not ctx or not vocab:
+            raise ModelError(f"llama.cpp cannot run {path}: {'; '.join(_errors)}")
+        self._model, self._ctx, self.vocab = model, ctx, vocab
+        self._memory = c.llama_get_memory(ctx)
+        self._batch = c.llama_batch_init(params.n_batch, 0, 1)
+        self._piece = ctypes.create_string_buffer(256)
+        self.vocab_size: int = c.llama_vocab_n_tokens(vocab)
+        self.identity = (c.__version__, str(path), path.stat().st_size, path.stat().st_mtime_ns)
+        """Changes whenever what was computed with this model may no longer hold."""
+        self.passes = 0
+
+    @property
+    def chat_template(self) -> str | None:
+        template = c.llama_model_chat_template(self._model, None)
+        return template.decode() if template else None
+
+    def tokenize(self, text: str, *, markup: bool = False, whole: bool = False) -> list[int]:
+        """Control tokens are recognised only in `markup`. A `whole` text gets the model's BOS."""
+        data = text.encode(errors="replace")
+        tokens = (c.llama_token * (len(data) + 8))()
+        count = c.llama_tokenize(self.vocab, data, len(data), tokens, len(tokens), whole, markup)
+        return tokens[:count]
+
+    def continuation(self, text: str) -> list[int]:
+        """Text that follows other text, without the space that some tokenizers put in front."""
+        tokens = self.tokenize(text)
+        if tokens and self.piece(tokens[0]).startswith(b" ") and not text.startswith(" "):
+            return self.tokenize("\n" + text)[len(self.tokenize("\n")) :]
+        return tokens
+
+    def piece(self, token: int) -> bytes:
+        length = c.llama_token_to_piece(self.vocab, token, self._piece, len(self._piece), 0, True)
+        return self._piece.raw[:length]
+
+    def shorten(self, text: str, tokens: int) -> str:
+        """Within a number of tokens, the beginning and the end: a report's subject and its cause."""
+        whole, half = self.tokenize(text), tokens // 2 - 8
+        if len(whole) < tokens:
+            return text
+        return " ... ".join(
+            b"".join(map(self.piece, part)).decode(errors="ignore")
+            for part in (whole[:half], whole[-half:])
+        )
+
+    def evaluate(self, inputs: Sequence[Input]) -> list[Floats]:
+        """Feed tokens to the model. Returns the logits after each that is `wanted`."""
+        logits, size = [], BATCH
+        while inputs:
+            wanted = [index for index, one in enumerate(inputs[:size]) if one.wanted]
+            count = wanted[MAX_SEQUENCES] if len(wanted) > MAX_SEQUENCES else size
+            self._run(inputs[:count])
+            rows = (c.llama_get_logits_ith(self._ctx, index) for index in wanted[:MAX_SEQUENCES])
+            logits += [np.ctypeslib.as_array(row, (self.vocab_size,)).copy() for row in rows]
+            inputs = inputs[count:]
+        return logits
+
+    def extend(self, tokens: Sequence[int], position: int) -> Floats:
+        """Add tokens to the main sequence, and return the logits after the last."""
+        last = len(tokens) - 1
+        return self.evaluate(
+            [Input(token, position + at, 0, at == last) for at, token in enumerate(tokens)]
+        )[0]
+
+    def embed(self, texts: Sequence[Sequence[int]]) -> Floats:
+        """One vector for each list of tokens. Together they must fit the context."""
+        self.clear()
+        self._run(
+            [
+                Input(token, at, row, True)
+                for row, text in enumerate(texts)
+                for at, token in enumerate(text)
+            ]
+        )
+        width = c.llama_model_n_embd(self._model)
+        rows = [c.llama_get_embeddings_seq(self._ctx, row) for row in range(len(texts))]
+        if not all(rows):
+            raise ModelError(
+                "the embedding model does not pool its output, so it gives no sentence vectors"
+            )
+        return np.stack([np.ctypeslib.as_array(row, (width,)) for row in rows])
+
+    def fork(self, sequence: int) -> None:
+        """Make `sequence` a copy of the main one. They share its memory."""
+        c.llama_memory_seq_cp(self._memory, 0, sequence, -1, -1)
+
+    def cut(self, position: int, sequence: int = 0) -> bool:
+        """Forget a sequence from `position` on. A recurrent model may refuse."""
+        return bool(c.llama_memory_seq_rm(self._memory, sequence, position, -1))
+
+    def clear(self) -> None:
+        if self._memory:
+            c.llama_memory_clear(self._memory, False)
+
+    def save(self) -> NDArray[np.uint8]:
+        state = np.empty(c.llama_state_seq_get_size(self._ctx, 0), np.uint8)
+        c.llama_state_seq_get_data(self._ctx, np.ctypeslib.as_ctypes(state), len(state), 0)
+        return state
+
+    def restore(self, state: NDArray[np.uint8]) -> bool:
+        self.clear()
+        return bool(
+            c.llama_state_seq_set_data(self._ctx, np.ctypeslib.as_ctypes(state), len(state), 0)
+        )
+
+    def _run(self, inputs: Sequence[Input]) -> None:
+        batch = self._batch
+        batch.n_tokens = len(inputs)
+        for index, one in enumerate(inputs):
+            batch.token[index], batch.pos[index], batch.logits[index] = (
+                one.token,
+                one.position,
+                one.wanted,
+            )
+            batch.n_seq_id[index], batch.seq_id[index][0] = 1, one.sequence
+        self.passes += 1
+        if status := c.llama_decode(self._ctx, batch):
+            raise ModelError(
+                f"llama.cpp could not evaluate the prompt (status {status}); raise model.context"
+            )

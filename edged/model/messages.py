@@ -1,0 +1,20 @@
+"""What passes between the daemon and the model's process, besides requests and their answers."""
+
+from msgspec import Struct
+
+
+class Setup(Struct, frozen=True):
+    model: str
+    embedding: str | None
+    threads: int
+    context: int
+    shelf: str | None
+    """The folder for evaluated prefixes."""
+
+
+class Piece(Struct, frozen=True, tag=True):
+    text: str
+
+
+class Failure(Struct, frozen=True, tag=True):
+    message: str

@@ -1,0 +1,80 @@
+"""Evaluating each prompt's fixed beginning once, and keeping the result."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edged.core.data import digest
+from edged.model.llama import Llama
+
+MEMORY_CAP = 64 << 20
+DISK_CAP = 256 << 20
+
+
+class Shelf:
+    """Arrays that took long to compute, in memory and on disk, each under a cap.
+
+    A file is written once and never touched again, so this costs a memory card no wear to speak of.
+    """
+
+    def __init__(self, folder: Path | None):
+        self._folder = folder
+        self._recent: dict[str, NDArray[Any]] = {}
+
+    def get(self, what: object, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        key = digest(what)[:32]
+        array = self._recent.pop(key, None)
+        if array is None and (array := self._read(key)) is None:
+            self._write(key, array := compute())
+        self._recent[key] = array
+        while sum(one.nbytes for one in self._recent.values()) > MEMORY_CAP:
+            del self._recent[next(iter(self._recent))]
+        return array
+
+    def _read(self, key: str) -> NDArray[Any] | None:
+        with suppress(OSError, ValueError, EOFError):
+            return np.asarray(np.load(self._folder / f"{key}.npy")) if self._folder else None
+        return None
+
+    def _write(self, key: str, array: NDArray[Any]) -> None:
+        if not self._folder:
+            return
+        draft = self._folder / "draft"
+        with suppress(OSError):  # a full or read-only disk costs only time
+            self._folder.mkdir(parents=True, exist_ok=True)
+            kept = sorted(self._folder.glob("*.npy"), key=lambda path: path.stat().st_mtime)
+            while kept and sum(path.stat().st_size for path in kept) + array.nbytes > DISK_CAP:
+                kept.pop(0).unlink()
+            try:
+                with draft.open("xb") as file:
+                    np.save(file, array)
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(self._folder / f"{key}.npy")
+            finally:
+                draft.unlink(missing_ok=True)
+
+
+class Prefixes:
+    def __init__(self, llama: Llama, shelf: Shelf):
+        self._llama, self._shelf = llama, shelf
+        self._held: Sequence[int] = ()
+
+    def enter(self, prefix: Sequence[int]) -> None:
+        """Leave the model having read `prefix`, and nothing else."""
+        llama, held, self._held = self._llama, self._held, ()
+        if held != prefix or not llama.cut(len(prefix)):
+            state = self._shelf.get([llama.identity, prefix], lambda: self._evaluate(prefix))
+            if not llama.restore(state):
+                self._evaluate(prefix)
+        self._held = prefix
+
+    def _evaluate(self, prefix: Sequence[int]) -> NDArray[np.uint8]:
+        self._llama.clear()
+        self._llama.extend(prefix, 0)
+        return self._llama.save()

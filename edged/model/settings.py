@@ -1,0 +1,49 @@
+"""The site file's `model`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from edged.core.errors import ModelError
+from edged.files import Duration, Spec
+from edged.model import cache
+
+
+class ModelSettings(Spec, frozen=True, kw_only=True):
+    name: str | None = None
+    """A model that `edged model pull` has installed."""
+    path: Path | None = None
+    embedding: Path | None = None
+    """A GGUF embedding model, in place of the one that `edged model pull` installs."""
+    threads: Annotated[int, Meta(ge=1, le=256)] | None = None
+    context: Annotated[int, Meta(ge=512, le=131072)] = 2048
+    timeout: Duration = Duration(300)
+    idle: Duration = Duration(300)
+    max_celsius: float = 85
+
+    def __post_init__(self) -> None:
+        if (self.name is None) == (self.path is None):
+            raise ValueError("'model' takes one of 'name' (such as default) and 'path'")
+
+    def files(self) -> tuple[Path, Path | None]:
+        """The language model and, if there is one, the embedding model."""
+        model = self.path or cache.usable(str(self.name))
+        embedding = self.embedding or (
+            cache.usable(cache.EMBEDDING) if cache.lookup(cache.EMBEDDING) else None
+        )
+        for path in filter(None, (model, embedding)):
+            try:
+                with path.open("rb") as file:
+                    if file.read(4) != b"GGUF":
+                        raise ModelError(f"{path} is not a GGUF file")
+            except OSError as error:
+                raise ModelError(f"cannot read {path}: {error.strerror}") from None
+        return model, embedding
+
+    def problem(self) -> str | None:
+        try:
+            self.files()
+        except ModelError as error:
+            return error.message
+        return None

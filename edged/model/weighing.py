@@ -1,0 +1,62 @@
+"""From signals to probabilities.
+
+Two questions are answered apart, because a healthy line about a modem resembles every modem fault:
+does the evidence report trouble at all, and if so, which choice is it, or is it something else?
+
+`tools/decisions.py fit` prints these weights. They are fitted on the tuning families alone, and
+know nothing of any particular fault.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from edged.model.llama import Floats, log_softmax
+
+
+@dataclass(frozen=True)
+class Signals:
+    """What each part of the decider makes of one piece of evidence."""
+
+    choices: dict[str, Floats]
+    """For each choice, how well the evidence fits it."""
+    other: dict[str, float]
+    """How well it fits some fault that is not among the choices."""
+    trouble: dict[str, float]
+    """Whether it reports trouble at all."""
+    faults: tuple[bool, ...]
+    """For each choice, whether it stands for trouble. One may just as well mean "all is well"."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    choices: Mapping[str, float]
+    other: Mapping[str, float]
+    trouble: Mapping[str, float]
+
+    def probabilities(self, signals: Signals) -> Floats:
+        fits = sum(weight * signals.choices[name] for name, weight in self.choices.items())
+        other = sum(weight * signals.other[name] for name, weight in self.other.items())
+        trouble = 1 / (
+            1
+            + np.exp(-sum(weight * signals.trouble[name] for name, weight in self.trouble.items()))
+        )
+        faults = np.array(signals.faults)
+        # Where no choice is a fault, the decision is not about trouble, and that question is moot.
+        agrees = np.where(faults, trouble, 1 - trouble) if faults.any() else np.ones(len(faults))
+        # A choice of the wrong kind must not take probability from those of the right kind.
+        logits = np.append(fits + np.log(agrees / agrees.max() + 1e-9), other)
+        return np.asarray(np.exp(log_softmax(logits))[:-1] * agrees.max())
+
+
+WITH_EMBEDDING = Weights(
+    choices={"meaning": 20.9, "keywords": 7.45, "label": 0.2},
+    other={"base": 1.11, "meaning": 24.0, "label": 1.29},
+    trouble={"base": 0.53, "well_word": -2.71, "trouble_word": 2.82, "meaning": 1.8, "label": 0.68},
+)
+WITHOUT_EMBEDDING = Weights(
+    choices={"keywords": 10, "label": 0.4},
+    other={"base": 3, "label": 1},
+    trouble={"base": 0.53, "well_word": -2.71, "trouble_word": 2.82, "label": 0.68},
+)
