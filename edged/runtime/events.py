@@ -1,0 +1,103 @@
+"""Following a run.
+
+Followers read the store at their own pace. Nothing is queued for them, so a slow one costs the
+run and the daemon nothing, and any can start again from a sequence number.
+"""
+
+import asyncio
+import itertools
+import typing
+from collections.abc import AsyncIterator, Callable, Collection
+
+from msgspec import structs
+
+from edged.core import entries as e
+from edged.core.data import Values, copy
+from edged.core.errors import Invalid, suggest
+from edged.core.progress import Progress, public
+from edged.runtime import views
+from edged.store import RunJournal, RunRow, Store
+
+TYPES = (*map(e.kind_of, typing.get_args(e.AnyEntry)), "values")
+"""`values` is `checkpoint` with the whole state attached."""
+
+_PAGE = 200
+
+
+async def records(
+    store: Store, row: RunRow, after: int, active: Callable[[], RunJournal | None]
+) -> AsyncIterator[e.Record]:
+    """The entries after `after`, as they reach the disk, for as long as `active` gives a journal."""
+    while True:
+        journal = active()
+        if page := list(itertools.islice(store.runs.records(row.no, after), _PAGE)):
+            for record in page:
+                yield record
+            after = page[-1].seq
+            await asyncio.sleep(0)
+        elif journal:
+            await journal.written.wait()
+        else:
+            return
+
+
+class Events:
+    """Turns a run's entries, given in order from `after`, into events of the wanted types."""
+
+    def __init__(self, store: Store, row: RunRow, after: int, types: Collection[str] | None):
+        for kind in set(types or ()) - set(TYPES):
+            raise Invalid(f"no event type '{kind}'{suggest(kind, TYPES)}")
+        self._row = row
+        self._types = set(TYPES) - {"values"} if types is None else set(types)
+        self._progress: Progress | None = None
+        if "values" in self._types:
+            self._progress = store.runs.load(row.no, after).progress
+            self._types.add("checkpoint")
+
+    def of(self, record: e.Record) -> Values | None:
+        entry, row, kind = record.entry, self._row, e.kind_of(record.entry)
+        if self._progress:
+            self._progress.apply(entry, record.seq, record.uptime)
+        if kind not in self._types:
+            return None
+        of_frame = isinstance(entry, e.Checkpoint | e.Checked)
+        return {
+            "seq": record.seq,
+            "type": kind,
+            "time": views.timestamp(record.wall),
+            "run": row.id,
+            "parent": row.options.parent,
+            "tags": list(row.options.tags),
+            "metadata": row.options.metadata,
+            "namespace": entry.task if of_frame else entry.task.rpartition("|")[0],
+            "node": None if of_frame else e.node_of(entry.task) or None,
+            "task": None if of_frame else entry.task or None,
+            "data": copy(self._data(record)),
+        }
+
+    def _data(self, record: e.Record) -> Values:
+        match entry := record.entry:
+            case e.Checkpoint():
+                data = views.checkpoint_view(record)
+                del data["seq"], data["time"]
+                return data | (
+                    {"values": public(self._progress.frame(entry.task).state)}
+                    if self._progress
+                    else {}
+                )
+            case e.Updated():
+                return {"update": public(entry.update)}
+            case e.Pause():
+                return views.pause_view(entry, record.uptime)
+            case e.Moved():
+                return {
+                    "status": entry.status,
+                    "waiting_for": entry.waiting_for,
+                    "ending": entry.ending,
+                    "crashed": entry.crashed,
+                }
+        return {
+            key: value
+            for key, value in structs.asdict(entry).items()
+            if key not in ("task", "slot")
+        }

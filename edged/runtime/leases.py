@@ -1,0 +1,43 @@
+"""Who may write to which device, first come first served."""
+
+from collections.abc import Set as AbstractSet
+
+from edged.core.waiting import Bell
+
+
+class Leases:
+    """A run gets all that it asks for or nothing, so runs cannot deadlock, and none is overtaken."""
+
+    def __init__(self) -> None:
+        self._line: dict[str, AbstractSet[str]] = {}
+        self._holders: dict[str, str] = {}
+        self._moved = Bell()
+
+    def request(self, run: str, names: AbstractSet[str]) -> None:
+        """Join the line, unless the run is in it already."""
+        if names and run not in self._line:
+            self._line[run] = names
+            self._grant()
+
+    def holds(self, run: str) -> bool:
+        return all(self._holders.get(name) == run for name in self._line.get(run, ()))
+
+    async def granted(self, run: str) -> None:
+        while not self.holds(run):
+            await self._moved.wait()
+
+    def release(self, run: str) -> None:
+        if self._line.pop(run, None):
+            self._grant()
+            self._moved.ring()
+
+    def holder(self, name: str) -> str | None:
+        return self._holders.get(name)
+
+    def _grant(self) -> None:
+        self._holders = {}
+        wanted: set[str] = set()
+        for run, names in self._line.items():
+            if wanted.isdisjoint(names):
+                self._holders |= dict.fromkeys(names, run)
+            wanted |= names

@@ -1,0 +1,169 @@
+"""What an operator can do to runs and tools."""
+
+from edged.actions import approvals
+from edged.core import entries as e
+from edged.core.data import Json, Values
+from edged.core.errors import Invalid, Refused
+from edged.devices.device import find_tool
+from edged.files import Schema
+from edged.runtime import views
+from edged.runtime.run import Run
+from edged.runtime.runtime import Runtime
+from edged.store.ledger import OpenIntent
+
+
+class Operator:
+    """Each method returns once its effect is on disk. `by` is who asked."""
+
+    def __init__(self, runtime: Runtime):
+        self._runtime = runtime
+        self._store = runtime.store
+
+    def waiting(self, *kinds: e.PauseKind) -> list[Values]:
+        now = self._store.clock.now()
+        return [
+            views.pause_view(pause, now) | {"run": run.id, "workflow": run.journal.row.workflow}
+            for run, pause in self._pauses(*kinds)
+        ]
+
+    def doubts(self) -> list[Values]:
+        """Those that a run is waiting on, and those that an ended run left behind."""
+        left = [
+            {
+                "kind": "doubt",
+                "run": one.run,
+                "tool": one.tool,
+                "args": one.args,
+                "call": f"{one.task}#{one.slot}",
+            }
+            for one in self._left_in_doubt()
+        ]
+        return self.waiting("doubt") + left
+
+    async def decide(self, approval: str, *, approved: bool, by: str, note: str = "") -> str:
+        run, pause = self._open_pause(approval, "approval")
+        approvals.decide(run.journal, pause, approved=approved, by=by, note=note)
+        return await self._let_go_on(run)
+
+    async def answer(self, question: str, value: Json, by: str) -> str:
+        run, pause = self._open_pause(question, "answer", "breakpoint")
+        schema = pause.value.get("schema") if isinstance(pause.value, dict) else None
+        if schema and (problem := Schema(schema).problem(value, "the answer")):
+            raise Invalid(problem)
+        approvals.answer(run.journal, pause, value, by)
+        return await self._let_go_on(run)
+
+    async def resolve(
+        self, run_id: str, *, happened: bool, by: str, call: str | None = None, result: Json = None
+    ) -> str:
+        row = self._store.runs.find(run_id)
+        doubts = {
+            f"{pause.task}#{pause.slot}": pause
+            for run, pause in self._pauses("doubt")
+            if run.id == row.id
+        }
+        for left in self._left_in_doubt():
+            if left.run == row.id:
+                doubts[f"{left.task}#{left.slot}"] = e.Pause(
+                    task=left.task, slot=left.slot, id="", kind="doubt", value={"tool": left.tool}
+                )
+        if not doubts:
+            raise Refused(
+                f"run {row.id} has no call in doubt; `edged status` lists those that have",
+                code="not_found",
+            )
+        if call not in doubts and (call or len(doubts) > 1):
+            raise Invalid(f"say which call, with --call: {', '.join(doubts)}")
+        pause, run = doubts[call or next(iter(doubts))], self._runtime.runs.get(row.id)
+        if run and happened:
+            self._check_result(pause.value["tool"], result)
+        journal = run.journal if run else self._store.journal(row)
+        approvals.resolve(journal, pause, happened=happened, by=by, result=result)
+        if run:
+            run.wake()
+        await journal.commit()
+        return row.id
+
+    async def cancel(self, run_id: str, by: str) -> str:
+        row = self._store.runs.find(run_id)
+        run = self._runtime.runs.get(row.id)
+        if not run or run.journal.progress.moved.status in e.ENDED:
+            raise Refused(f"run {row.id} has ended already")
+        run.halt(e.Ending("cancelled", f"Cancelled by {by}."), by)
+        await run.journal.commit()
+        return row.id
+
+    async def rearm(self, tool: str, by: str) -> None:
+        device, _ = find_tool(self._runtime.site.devices, tool)
+        await self._store.ledger.rearm(device.wiring, tool, by)
+
+    async def switch(self, tool: str, *, on: bool, by: str, note: str = "") -> None:
+        device, spec = find_tool(self._runtime.site.devices, tool)
+        name = f"{device.wiring} {spec.name}"
+        await self._store.ledger.set_switch(
+            name,
+            None if on else _signed(by, note),
+            "enable" if on else "disable",
+            tool=tool,
+            by=by,
+            note=note,
+        )
+
+    async def maintenance(self, *, on: bool, by: str, note: str = "") -> None:
+        event = "maintenance on" if on else "maintenance off"
+        await self._store.ledger.set_switch(
+            "maintenance", _signed(by, note) if on else None, event, by=by, note=note
+        )
+        for run, pause in [] if on else self._pauses("maintenance"):
+            approvals.answer(run.journal, pause, None, by)
+            run.wake()
+
+    async def acknowledge(self, by: str) -> None:
+        if self._store.ledger.switch("lost") is None:
+            raise Refused("there is no lost store to acknowledge")
+        await self._store.ledger.set_switch("lost", None, "acknowledge", by=by)
+
+    def _check_result(self, tool: str, result: Json) -> None:
+        returns = find_tool(self._runtime.site.devices, tool)[1].returns
+        schema = Schema(
+            {"type": "object", "properties": returns or {}, "required": list(returns or ())}
+        )
+        if returns and (problem := schema.problem({} if result is None else result, "the result")):
+            raise Invalid(f"{problem}; the run goes on with it, so give it with --result")
+
+    def _pauses(self, *kinds: e.PauseKind) -> list[tuple[Run, e.Pause]]:
+        now = self._store.clock.now()
+        return [
+            (run, pause)
+            for run in self._runtime.runs.values()
+            for pause in run.journal.progress.pauses()
+            if pause.kind in kinds and (pause.until is None or now < pause.until)
+        ]
+
+    def _left_in_doubt(self) -> list[OpenIntent]:
+        intents = self._store.ledger.open_intents()
+        return [
+            one
+            for one in intents
+            if one.effect == "unrepeatable" and one.run not in self._runtime.runs
+        ]
+
+    def _open_pause(self, pause_id: str, *kinds: e.PauseKind) -> tuple[Run, e.Pause]:
+        for run, pause in self._pauses(*kinds):
+            if pause.id == pause_id:
+                return run, pause
+        noun, listing = ("approval", "approvals") if "approval" in kinds else ("question", "status")
+        raise Refused(
+            f"no {noun} '{pause_id}' is waiting: the id is unknown, already used or expired; "
+            f"`edged {listing}` lists those that are",
+            code="not_found",
+        )
+
+    async def _let_go_on(self, run: Run) -> str:
+        run.wake()
+        await run.journal.commit()
+        return run.id
+
+
+def _signed(by: str, note: str) -> str:
+    return f"by {by} ({note})" if note else f"by {by}"

@@ -1,0 +1,183 @@
+"""One open run, from the queue to its ending."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import structlog
+from msgspec import structs
+
+from edged.core import entries as e
+from edged.core.clock import spell
+from edged.core.errors import EdgedError, StoreError, ToolError
+from edged.core.journal import Halt, Paused, Scope, until_ready
+from edged.core.waiting import see_through
+from edged.devices.device import find_tool
+from edged.graph import Engine, ending_of
+from edged.runtime.leases import Leases
+from edged.runtime.views import waiting_for
+from edged.store import RunJournal, Store
+from edged.workflow import Services, Workflow
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What all the runs of a daemon share."""
+
+    store: Store
+    services: Services
+    devices: Leases
+    threads: Leases
+
+
+class Run:
+    def __init__(self, journal: RunJournal, workflow: Workflow, surroundings: Surroundings):
+        self.journal = journal
+        self.id = journal.run
+        self._workflow = workflow
+        self._around = surroundings
+        self._attempt: asyncio.Task[e.Ending | None] | None = None
+        self._pauses: Sequence[e.Pause] = journal.progress.pauses()
+        found = [find_tool(surroundings.services.gate.devices, tool) for tool in workflow.writes]
+        self._writes = (
+            ()
+            if journal.options.dry_run
+            else tuple(sorted({(device.wiring, spec.name) for device, spec in found}))
+        )
+        self._wirings = {wiring for wiring, _ in self._writes}
+
+    def line_up(self) -> None:
+        """Ask for its thread, and for its devices unless it is waiting for a person or the thread."""
+        around, thread = self._around, self.journal.row.thread
+        around.threads.request(self.id, {thread} if thread else set())
+        if around.threads.holds(self.id) and self.journal.progress.moved.waiting_for in (
+            None,
+            "timer",
+        ):
+            around.devices.request(self.id, self._wirings)
+
+    def wake(self) -> None:
+        """Note that a pause has been answered, in the same commit as the answer."""
+        if self.journal.progress.moved.status == "waiting":
+            self.journal.append(e.Moved(status="queued"))
+
+    def halt(self, ending: e.Ending, by: str = "") -> None:
+        self.journal.append(e.Halted(ending=ending, by=by))
+        self.wake()
+        if self._attempt:
+            self._attempt.cancel()
+
+    async def drive(self) -> None:
+        """Take the run to its ending. A cancel leaves it to be resumed by the next daemon."""
+        ending = None
+        try:
+            while not ending:
+                self._attempt = attempt = asyncio.create_task(self._attempt_in_time())
+                try:
+                    ending = await see_through(attempt, on_cancel=attempt.cancel)
+                except asyncio.CancelledError:
+                    if (task := asyncio.current_task()) and task.cancelling():
+                        raise
+        except asyncio.CancelledError:
+            if self.journal.progress.moved.status == "running":
+                self.journal.append(e.Moved(status="queued"))
+            await self.journal.commit()
+            raise
+        repaired = self._writes if ending.outcome == "repaired" else ()
+        self.journal.append(e.Moved(status=ending.status, ending=ending, repaired=repaired))
+        await self.journal.commit()
+
+    async def _attempt_in_time(self) -> e.Ending | None:
+        """Wait and run once. Returns None if the run must go round again."""
+        journal, around = self.journal, self._around
+        progress, clock = journal.progress, journal.clock
+        if progress.moved.status == "waiting" and progress.moved.waiting_for != "timer":
+            around.devices.release(self.id)
+            await until_ready(journal, self._pauses)
+            self.wake()
+        if progress.moved.status != "waiting":
+            await self._take_turn()
+        budget = journal.options.budget.time
+        # A run that has been halted gets the same time again, for its `finally`.
+        left = budget and budget * (2 if progress.standing.halt else 1) - progress.time_used(
+            clock.now()
+        )
+        try:
+            async with clock.deadline(None if left is None else clock.now() + left):
+                if left is not None and left <= 0:
+                    raise TimeoutError
+                if progress.moved.status == "waiting":
+                    await until_ready(journal, self._pauses)
+                    self.wake()
+                    return None
+                return await self._execute()
+        except TimeoutError:
+            reason = (
+                f"the run has spent its budget of {spell(budget or 0)}; if that is too short, "
+                "raise budget.time"
+            )
+            ending = e.Ending("failed", reason, error=e.Fault("budget", reason))
+            if progress.standing.abandoned:
+                return progress.standing.halt
+            journal.append(e.Halted(ending=ending))
+            self.wake()
+            return None
+
+    async def _take_turn(self) -> None:
+        around, progress = self._around, self.journal.progress
+        # A run that was cancelled with nothing to tidy up has no need of a turn.
+        if not progress.standing.halt or (progress.root.checkpoint and self._workflow.has_finally):
+            await around.threads.granted(self.id)
+            around.devices.request(self.id, self._wirings)
+            await around.devices.granted(self.id)
+            self.journal.continue_thread()
+        if progress.moved.status != "running":
+            self.journal.append(e.Moved(status="running"))
+            if progress.standing.crashes:
+                await self.journal.commit()  # or the next crash would not be counted
+
+    async def _execute(self) -> e.Ending | None:
+        journal, workflow, services = self.journal, self._workflow, self._around.services
+        engine = Engine(journal, workflow.graph, services)
+        try:
+            if journal.options.parent and not engine.frame.checkpoint:
+                engine.branch(
+                    self._around.store.runs.at(journal.options.parent, journal.options.parent_seq)
+                )
+                engine.edit(journal.options.inputs)
+            ending = await engine.run(workflow.first_update(journal.options.inputs))
+            return await workflow.health.conclude(
+                Scope(journal, "", closing=True), services.gate, "", ending
+            )
+        except Paused as paused:
+            await self._rest(paused.pauses)
+            return None
+        except StoreError:
+            raise
+        except Exception as error:
+            if not isinstance(error, EdgedError | Halt):
+                log.exception("a node raised an unexpected error", run=self.id)
+            return self._give_up(engine, error)
+
+    async def _rest(self, pauses: Sequence[e.Pause]) -> None:
+        progress = self.journal.progress
+        if all(map(progress.is_open, pauses)):
+            self._pauses = pauses
+            self.journal.append(e.Moved(status="waiting", waiting_for=waiting_for(pauses)))
+            await self.journal.commit()
+
+    def _give_up(self, engine: Engine, error: Exception) -> e.Ending:
+        ending, last = ending_of(error), engine.frame.checkpoint
+        if last and last.closing and last.ending and not isinstance(error, Halt):
+            reason = f"{last.ending.reason} Then 'finally' failed: {ending.reason}"
+            worse = (
+                ending
+                if last.ending.status == "completed" or not isinstance(error, ToolError)
+                else last.ending
+            )
+            ending = structs.replace(worse, reason=reason)
+        if last and last.next:
+            engine.close(ending)
+        return ending

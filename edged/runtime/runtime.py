@@ -1,0 +1,277 @@
+"""All the open runs of a daemon: starting them, and bringing them back after a restart."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Mapping
+from contextlib import suppress
+from functools import partial
+
+import structlog
+from msgspec import structs
+
+from edged.actions import Gate, approvals
+from edged.core import entries as e
+from edged.core.data import Values, plain
+from edged.core.errors import EdgedError, Invalid, Refused, StoreError, suggest
+from edged.core.journal import Durability, RunOptions
+from edged.core.model import Model
+from edged.core.progress import PRIVATE
+from edged.core.waiting import Bell
+from edged.devices.outputs import Outputs
+from edged.files import Item, Name, parse
+from edged.graph import START
+from edged.graph.state import clean
+from edged.runtime.leases import Leases
+from edged.runtime.logs import log_entry
+from edged.runtime.run import Run, Surroundings
+from edged.site.site import Site
+from edged.store import RunJournal, RunRow, Store
+from edged.workflow import Catalogue, Services, Workflow
+
+MAX_OPEN_RUNS = 1000
+MAX_CRASHES = 5
+
+_STORE_RETRY = 5
+# Retention is applied this many seconds after a run ends, or this many runs later if that is
+# sooner.
+_TIDY_AFTER = 60
+_TIDY_RUNS = 20
+
+log = structlog.get_logger()
+
+
+def load_workflows(site: Site) -> dict[str, Workflow]:
+    find, workflows = Catalogue(site.graph_folders), {}
+    for name, entry in site.spec.workflows.items():
+        graph = entry.graph or parse(Item.of(name, entry.place), Name)
+        workflows[name] = Workflow.load(
+            name, graph, entry.devices, site.devices, find, entry.inputs, entry.watch
+        )
+    return workflows
+
+
+class Runtime:
+    def __init__(
+        self, site: Site, workflows: Mapping[str, Workflow], store: Store, model: Model | None
+    ):
+        self.site, self.workflows, self.store, self.model = site, workflows, store, model
+        self.gate = Gate(
+            site.devices, site.spec.policy, store.ledger, Outputs(site.paths.state_dir)
+        )
+        self.runs: dict[str, Run] = {}
+        self.leases = Leases()
+        self.on_damage: Callable[[StoreError], object] = lambda _error: None
+        """Called when the store turns out to be corrupt, which only a restart can deal with."""
+        self._around = Surroundings(
+            store, Services(self.gate, model, store.memory), self.leases, Leases()
+        )
+        self._known = {(one.name, one.definition): one for one in workflows.values()}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._ended = Bell()
+        self._admitting = 0
+
+    async def start(self) -> None:
+        """Take up the runs that the last daemon left open."""
+        rows = self.store.runs.open()
+        open_runs = {row.id for row in rows}
+        for intent in self.store.ledger.open_intents():
+            for device in self.site.devices.values():
+                if intent.run in open_runs and device.wiring == intent.wiring:
+                    device.expect_late_reply(intent.tool.partition(".")[2])
+        # Those that had begun go first: they held their threads and devices.
+        journals = [self.store.journal(row) for row in rows]
+        for journal in sorted(
+            journals,
+            key=lambda one: _precedence(one.progress.moved, bool(one.progress.root.checkpoint)),
+        ):
+            with suppress(StoreError):
+                await self._recover(journal)
+        self._spawn(self._keep_tidy())
+
+    async def stop(self) -> None:
+        """Writes that have begun finish, and every run is left ready to resume."""
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def submit(
+        self,
+        name: str,
+        options: RunOptions,
+        thread: str | None = None,
+        durability: Durability | None = None,
+    ) -> str:
+        """Start a run. It is on disk when this returns its id."""
+        if not (workflow := self.workflows.get(name)):
+            raise Invalid(f"no workflow '{name}'{suggest(name, self.workflows)}")
+        nodes = workflow.graph.nodes.keys() - {START}
+        for node in {*options.break_before, *options.break_after} - nodes:
+            raise Invalid(f"no node '{node}' to break at{suggest(node, nodes)}")
+        inputs = workflow.inputs.complete(workflow.site_inputs | plain(options.inputs))
+        options = structs.replace(
+            options,
+            inputs=inputs,
+            budget=workflow.budget,
+            durability=durability or workflow.durability,
+        )
+        return await self._admit(workflow, options, thread)
+
+    async def submit_call(self, tool: str, options: RunOptions) -> str:
+        workflow = Workflow.of_call(tool, self.site.devices)
+        device, _, name = tool.partition(".")
+        args = self.site.devices[device].validate(name, options.inputs)
+        return await self._admit(workflow, structs.replace(options, inputs=args), None)
+
+    async def fork(self, run: str, at: int | None, update: Values, *, live: bool, by: str) -> str:
+        """Start a new run from one of another's checkpoints, with its state edited."""
+        row = self.store.runs.find(run)
+        workflow = self.workflow_of(row)
+        if at is None:
+            resumable = (
+                one.seq
+                for one in self.store.runs.checkpoints(row.no)
+                if isinstance(one.entry, e.Checkpoint) and one.entry.next and not one.entry.closing
+            )
+            at = max(resumable, default=0)
+        self.store.runs.at(row.id, at)
+        update = clean(
+            {
+                name: key
+                for name, key in workflow.graph.keys.items()
+                if not name.startswith(PRIVATE)
+            },
+            update,
+            row.id,
+        )
+        options = structs.replace(
+            row.options,
+            inputs=update,
+            dry_run=not live,
+            parent=row.id,
+            parent_seq=at,
+            by=by,
+            break_before=(),
+            break_after=(),
+        )
+        return await self._admit(workflow, options, None)
+
+    def workflow_of(self, row: RunRow) -> Workflow:
+        """The workflow as it was when the run began."""
+        if not row.definition:
+            raise Refused(
+                f"run {row.id} was made by a Python program, and only that can go on with it"
+            )
+        definition = self.store.runs.definition(row.definition)
+        return self._known.get((row.workflow, definition)) or Workflow.restore(
+            row.workflow, definition, self.site.devices
+        )
+
+    def journal_of(self, run: str) -> RunJournal | None:
+        return self.runs[run].journal if run in self.runs else None
+
+    async def _admit(self, workflow: Workflow, options: RunOptions, thread: str | None) -> str:
+        if len(self.runs) + self._admitting >= MAX_OPEN_RUNS:
+            raise Refused(
+                f"{MAX_OPEN_RUNS:,} runs are open, which is the limit; cancel some, or wait",
+                code="busy",
+            )
+        self._admitting += 1
+        try:
+            journal = await self.store.create_run(
+                workflow.name,
+                options,
+                thread=thread,
+                definition=workflow.definition,
+                heads=not options.dry_run,
+            )
+        finally:
+            self._admitting -= 1
+        log.info("run accepted", run=journal.run, workflow=workflow.name, by=options.by)
+        self._launch(journal, workflow)
+        return journal.run
+
+    async def _recover(self, journal: RunJournal) -> None:
+        journal.listener = partial(log_entry, journal.run)
+        row, progress, boot = journal.row, journal.progress, self.store.clock.boot
+        if row.boot != boot:
+            journal.append(e.Rebooted(boot=boot))
+        if progress.moved.status == "running":
+            journal.append(e.Moved(status="queued", crashed=True))
+        try:
+            if progress.standing.crashes >= MAX_CRASHES:
+                raise Refused(
+                    f"the daemon died {MAX_CRASHES} times in a row while running it, "
+                    "so it was set aside",
+                    code="set_aside",
+                )
+            run = self._launch(journal, self.workflow_of(row))
+        except EdgedError as error:
+            reason = f"The run cannot go on: {error}"
+            ending = e.Ending("failed", reason, error=e.Fault(error.code, error.message))
+            journal.append(e.Moved(status="failed", ending=ending))
+        else:
+            log.info("run resumed", run=row.id, workflow=row.workflow)
+            lifted = self.store.ledger.switch("maintenance") is None
+            held = [pause for pause in progress.pauses() if pause.kind == "maintenance" and lifted]
+            for pause in self.gate.rewired(journal) + held:
+                approvals.answer(journal, pause, approvals.VOID, by="", note="the site has changed")
+                run.wake()
+        await journal.commit()
+
+    def _launch(self, journal: RunJournal, workflow: Workflow) -> Run:
+        journal.listener = partial(log_entry, journal.run)
+        run = self.runs[journal.run] = Run(journal, workflow, self._around)
+        run.line_up()
+        self._spawn(self._supervise(run, workflow))
+        return run
+
+    async def _supervise(self, run: Run, workflow: Workflow) -> None:
+        """A run whose journal cannot be written stands still, and then starts again from the disk."""
+        try:
+            while True:
+                try:
+                    if run.journal.progress.moved.status not in e.ENDED:
+                        await run.drive()
+                    return
+                except StoreError as error:
+                    self._report(error)
+                    if (task := asyncio.current_task()) and task.cancelling():
+                        return
+                    await self.store.clock.sleep(_STORE_RETRY)
+                    dead, journal = run.journal, self.store.journal(run.journal.row)
+                    journal.listener = dead.listener
+                    run = self.runs[run.id] = Run(journal, workflow, self._around)
+                    dead.written.ring()
+        finally:
+            del self.runs[run.id]
+            self.leases.release(run.id)
+            self._around.threads.release(run.id)
+            run.journal.written.ring()
+            self._ended.ring()
+
+    async def _keep_tidy(self) -> None:
+        """Only after runs have ended, so that an idle daemon writes nothing."""
+        clock = self.store.clock
+        while True:
+            try:
+                await self.store.tidy(self.site.retention)
+            except StoreError as error:
+                self._report(error)
+            await self._ended.wait()
+            with suppress(TimeoutError):
+                async with clock.deadline(clock.now() + _TIDY_AFTER):
+                    for _ in range(_TIDY_RUNS):
+                        await self._ended.wait()
+
+    def _report(self, error: StoreError) -> None:
+        log.error("the store cannot be written", cause=error.message)
+        if error.code == "corrupt":
+            self.on_damage(error)
+
+    def _spawn(self, work: Coroutine[object, object, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+def _precedence(moved: e.Moved, begun: bool) -> tuple[bool, bool]:
+    return not begun, moved.status == "queued"

@@ -1,0 +1,97 @@
+"""Reading the site file."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from edged.actions import Policy
+from edged.core.clock import Clock
+from edged.devices.device import Device
+from edged.devices.loading import DeviceLoader
+from edged.files import Duration, Item, Name, Source, Spec, Version, parse
+from edged.model.settings import ModelSettings
+from edged.site.paths import Paths
+from edged.store import Retention
+
+_SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmg])(i?)b?\s*", re.IGNORECASE)
+_SMALLEST_STORE = 1_000_000
+
+
+class Size(int):
+    @classmethod
+    def parse(cls, item: Item) -> Self:
+        if not (found := _SIZE.fullmatch(item.string())):
+            item.fail(f"'{item.text}' is not a size; give a unit, as in 200MB or 1GiB")
+        size = float(found[1]) * (1024 if found[3] else 1000) ** ("kmg".index(found[2].lower()) + 1)
+        if size < _SMALLEST_STORE:
+            item.fail("the store needs at least 1MB")
+        return cls(size)
+
+
+class Mode(int):
+    """Permission bits, read as octal however they are written."""
+
+    @classmethod
+    def parse(cls, item: Item) -> Self:
+        if not (found := re.fullmatch(r"(?:0o?)?([0-7]{3})", item.string())):
+            item.fail(f"'{item.text}' is not a file mode such as 0660")
+        return cls(int(found[1], 8))
+
+
+class StoreSettings(Spec, frozen=True, kw_only=True):
+    keep: Duration = Duration(90 * 86400)
+    max_size: Size = Size(200_000_000)
+
+
+class WorkflowEntry(Spec, frozen=True, kw_only=True):
+    graph: Name | None = None
+    devices: dict[str, Name] = {}
+    inputs: dict[str, Item] = {}
+    watch: Item | None = None
+
+
+class SiteSpec(Spec, frozen=True, kw_only=True):
+    version: Version
+    state_dir: Path | None = None
+    socket: Path | None = None
+    socket_mode: Mode = Mode(0o660)
+    socket_group: str | None = None
+    graphs: tuple[Path, ...] | None = None
+    profiles: tuple[Path, ...] = ()
+    model: ModelSettings | None = None
+    store: StoreSettings = StoreSettings()
+    devices: dict[str, Item] = {}
+    workflows: dict[str, WorkflowEntry] = {}
+    policy: Policy = Policy()
+
+
+@dataclass(frozen=True)
+class Site:
+    """A site with its devices made, none of them opened."""
+
+    file: Path
+    spec: SiteSpec
+    paths: Paths
+    devices: dict[str, Device]
+
+    @classmethod
+    def load(cls, file: Path, clock: Clock) -> Self:
+        root = Source.read(file).load()
+        spec = parse(root, SiteSpec)
+        for key, folders in (("graphs", spec.graphs or ()), ("profiles", spec.profiles)):
+            for folder in folders:
+                if not folder.is_dir():
+                    root.mapping()[key].fail(f"{folder} is not a folder")
+        paths = Paths.of(file, spec.state_dir, spec.socket)
+        devices = DeviceLoader(paths.state_dir, clock, spec.profiles).load_all(spec.devices)
+        spec.policy.check(devices)
+        return cls(file, spec, paths, devices)
+
+    @property
+    def graph_folders(self) -> tuple[Path, ...]:
+        return (self.file.absolute().parent,) if self.spec.graphs is None else self.spec.graphs
+
+    @property
+    def retention(self) -> Retention:
+        return Retention(self.spec.store.keep, self.spec.store.max_size)

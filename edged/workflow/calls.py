@@ -1,0 +1,70 @@
+"""A call as a workflow writes it: a role's tool, with templates for its arguments."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from edged.core.data import Values
+from edged.core.errors import Invalid, located, suggest
+from edged.core.tools import ToolSpec
+from edged.devices.device import Device, find_tool
+from edged.files import Fields, Name, Template
+from edged.workflow import memory_tools
+
+
+@dataclass(frozen=True)
+class BoundCall:
+    tool: str
+    """By the site's name for the device."""
+    spec: ToolSpec
+    arguments: Mapping[str, Template]
+
+    def args(self, names: Values) -> Values:
+        return {name: template(names) for name, template in self.arguments.items()}
+
+
+@dataclass
+class Roles:
+    """One workflow's roles, each bound to a device of the site."""
+
+    devices: Mapping[str, Device]
+    writes: set[str] = field(default_factory=set)
+    """The tools, other than reads, that have been bound so far."""
+
+    def bind(
+        self, call: Name, arguments: Mapping[str, Template], filled: Sequence[str] = ()
+    ) -> BoundCall:
+        role = call.partition(".")[0]
+        with located(call.place):
+            if role == memory_tools.ROLE:
+                device, spec, tool = None, memory_tools.find(call), str(call)
+            elif role not in self.devices and "." in call:
+                raise Invalid(
+                    f"no role '{role}' under this workflow's 'devices'{suggest(role, self.devices)}"
+                )
+            else:
+                device, spec = find_tool(self.devices, call)
+                tool = f"{device.name}.{spec.name}"
+        fields = Fields(spec.args, "argument")
+        check_arguments(fields, arguments, call, filled)
+        if device and not filled and all(template.constant for template in arguments.values()):
+            with located(call.place):
+                device.validate(
+                    spec.name, {name: template({}) for name, template in arguments.items()}
+                )
+        if device and spec.effect != "read":
+            self.writes.add(tool)
+        return BoundCall(tool, spec, arguments)
+
+
+def check_arguments(
+    fields: Fields, arguments: Mapping[str, Template], owner: Name, filled: Sequence[str] = ()
+) -> None:
+    """Check the names, and each value that is known without running."""
+    for name, template in arguments.items():
+        with located(template.item.place):
+            if name in filled:
+                raise Invalid(f"'{name}' is in both 'with' and 'fill'")
+            if template.constant:
+                fields.check_one(name, template({}))
+    with located(owner.place):
+        fields.check_names([*arguments, *filled])

@@ -1,0 +1,151 @@
+"""One workflow file, with its roles bound to devices, into a graph."""
+
+from collections.abc import Callable, Mapping
+
+from edged.core.errors import Invalid, Place, located, suggest
+from edged.devices.device import Device
+from edged.files import Fields, Item, Name, Source, parse
+from edged.graph import START, Graph, Join, Key, check
+from edged.workflow import short_form
+from edged.workflow.calls import Roles
+from edged.workflow.health import Health
+from edged.workflow.names import ERROR, INPUTS, RESULT, Namespace
+from edged.workflow.nodes import WorkflowNode
+from edged.workflow.spec import NodeSpec, Route, Routes, WorkflowSpec, parse_node
+
+MAX_NESTING = 10
+MAX_SUBGRAPHS = 200
+
+
+class Unit:
+    """A workflow at one place in a run: at the root, or under a `graph` node."""
+
+    def __init__(
+        self,
+        name: Name,
+        binding: Mapping[str, Name],
+        devices: Mapping[str, Device],
+        find: Callable[[str], Source],
+        parent: "Unit | None" = None,
+    ):
+        self.root: Unit = parent.root if parent else self
+        self._ancestry: tuple[str, ...] = (*parent._ancestry, name) if parent else (name,)
+        self._find = find
+        self._children = 0
+        with located(name.place):
+            source = find(name)
+        self.spec = spec = parse(source.load(), WorkflowSpec)
+        self.roles: Roles = Roles(
+            self._bind(binding, devices, name.place), parent.roles.writes if parent else set()
+        )
+        self.inputs = Fields({key: schema.raw for key, schema in spec.inputs.items()}, "input")
+        self.namespace = Namespace(spec.inputs, spec.state)
+        self.health: Health = self._health()
+        self.graph = self._compile()
+
+    def load_child(self, name: Name, binding: Mapping[str, Name]) -> "Unit":
+        if name in self._ancestry:
+            raise Invalid(
+                f"a workflow cannot run itself: {' -> '.join([*self._ancestry, name])}",
+                place=name.place,
+            )
+        self.root._children += 1
+        if len(self._ancestry) >= MAX_NESTING or self.root._children > MAX_SUBGRAPHS:
+            raise Invalid(
+                f"a workflow may hold {MAX_SUBGRAPHS} subgraphs, nested {MAX_NESTING} deep",
+                place=name.place,
+            )
+        return Unit(name, binding, self.roles.devices, self._find, self)
+
+    def target(self, source: str, name: str) -> str:
+        """Where going to `name` leads: a node that a join waits for only arrives at it."""
+        join = self._joins.get(name)
+        return join.name if join and source in join.sources else str(name)
+
+    def joined_by(self, source: str) -> Routes | None:
+        """A node that a join names needs no `next` to get there."""
+        targets = tuple(
+            parse(Item.of(name, self._nodes[name].place), Name)
+            for name, join in self._joins.items()
+            if source in join.sources
+        )
+        return Routes((Route(to=targets),)) if targets else None
+
+    def _bind(
+        self, binding: Mapping[str, Name], devices: Mapping[str, Device], place: Place
+    ) -> dict[str, Device]:
+        wanted, bound = self.spec.devices, {}
+        for role, name in binding.items():
+            if role not in wanted:
+                raise Invalid(
+                    f"'{self.spec.name}' has no role '{role}'{suggest(role, wanted)}",
+                    place=name.place,
+                )
+            if name not in devices:
+                raise Invalid(f"no device '{name}'{suggest(name, devices)}", place=name.place)
+        for role, kind in wanted.items():
+            if not (device := devices.get(binding.get(role, role))):
+                raise Invalid(
+                    f"'{self.spec.name}' needs a device for its role '{role}' ({kind}); "
+                    "add one of that "
+                    f"name, or bind one with 'devices: {{{role}: NAME}}'",
+                    place=place,
+                )
+            if kind not in device.kinds:
+                message = (
+                    f"the role '{role}' of '{self.spec.name}' needs {kind}, "
+                    f"and '{device.name}' is {' with '.join(device.kinds)}"
+                )
+                raise Invalid(message, place=binding[role].place if role in binding else place)
+            bound[role] = device
+        return bound
+
+    def _health(self) -> Health:
+        checks = []
+        for one in self.spec.health:
+            call = self.roles.bind(one.call, one.with_)
+            if call.spec.effect != "read" or one.call.partition(".")[0] not in self.roles.devices:
+                raise Invalid(
+                    f"a health check must read a device, and {one.call} does not",
+                    place=one.call.place,
+                )
+            self.namespace.check(one.with_.values())
+            self.namespace.check([one.ok], result=call.spec.returns)
+            checks.append((call, one.ok))
+        return Health(checks)
+
+    def _compile(self) -> Graph:
+        spec = self.spec
+        items = short_form.expand(spec.try_, spec.place) if spec.try_ else spec.nodes
+        self._nodes = nodes = {name: parse_node(name, item) for name, item in items.items()}
+        for name in filter(
+            None, [spec.finally_, *(source for node in nodes.values() for source in node.join)]
+        ):
+            if name not in nodes:
+                raise Invalid(f"no node '{name}'{suggest(name, nodes)}", place=name.place)
+        self._joins = {
+            name: Join(name, tuple(map(str, dict.fromkeys(node.join))))
+            for name, node in nodes.items()
+            if node.join
+        }
+        start = spec.start or parse(Item.of(short_form.START, spec.place), Routes)
+        everything = {START: NodeSpec(next=start, place=spec.place)} | nodes
+        built = {name: WorkflowNode(name, node, self).build() for name, node in everything.items()}
+        self.namespace.finish()
+
+        keys = {name: Key(key.reduce, key.default, key.schema) for name, key in spec.state.items()}
+        keys |= {INPUTS: Key(), ERROR: Key(last_wins=True)}
+        keys |= {
+            RESULT + name: Key("gather" if node.for_each else "replace")
+            for name, node in nodes.items()
+        }
+        graph = Graph(
+            name=spec.name,
+            keys=keys,
+            nodes=built,
+            joins={join.name: join for join in self._joins.values()},
+            finally_=spec.finally_ and str(spec.finally_),
+            concurrency=spec.concurrency,
+        )
+        check(graph)
+        return graph

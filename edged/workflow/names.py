@@ -1,0 +1,89 @@
+"""What expressions can see: checking it when a workflow loads, and supplying it when it runs."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Protocol, TypeAlias
+
+from edged.core.data import Values
+from edged.core.errors import Invalid, suggest
+from edged.core.progress import PRIVATE, public
+from edged.files import Reference
+
+INPUTS = PRIVATE + "inputs"
+ERROR = PRIVATE + "error"
+RESULT = PRIVATE + "result:"
+
+FAULT = ("code", "message", "tool")
+
+Shape: TypeAlias = Collection[str] | None
+"""The keys that a value has, or None where that is not known."""
+
+_WHERE = {
+    "result": "only a node's own 'set', 'emit' and 'next' see it; elsewhere use results.NODE",
+    "item": "only a node with 'for_each' has it",
+}
+
+
+class Referring(Protocol):
+    references: list[Reference]
+
+
+def names_in(state: Values) -> Values:
+    results = {
+        key.removeprefix(RESULT): value for key, value in state.items() if key.startswith(RESULT)
+    }
+    names = {"inputs": state.get(INPUTS, {}), "state": public(state), "results": results}
+    return names | {"error": state[ERROR]} if ERROR in state else names
+
+
+class Namespace:
+    """Checks one workflow's expressions, and so learns which results are worth storing."""
+
+    def __init__(self, inputs: Shape, state: Shape):
+        self._shapes: dict[str, Shape] = {"inputs": inputs, "state": state}
+        self.results: dict[str, Shape] = {}
+        self.kept: set[str] = set()
+        """The private state keys that some expression reads."""
+        self._later: list[Reference] = []
+
+    def check(self, parts: Iterable[Referring | None], **local: Shape) -> None:
+        shapes = self._shapes | local
+        for reference in (one for part in parts if part for one in part.references):
+            name, keys, place = reference
+            if name == "results":
+                self._later.append(reference)
+            elif name in shapes or name == "error":
+                if name not in shapes:
+                    self.kept.add(ERROR)
+                _check_key(reference, name, keys, shapes.get(name, FAULT))
+            else:
+                owner = next(
+                    (scope for scope, shape in shapes.items() if shape and name in shape), None
+                )
+                hint = (
+                    f"; did you mean '{owner}.{name}'?"
+                    if owner
+                    else suggest(name, [*shapes, "results", "error"])
+                )
+                raise Invalid(
+                    f"'{name}' is not defined here"
+                    + (f": {_WHERE[name]}" if name in _WHERE else hint),
+                    place=place,
+                )
+
+    def finish(self) -> None:
+        """Check the uses of `results`, now that every node is known."""
+        for reference in self._later:
+            keys = reference.keys
+            _check_key(reference, "results", keys, self.results)
+            self.kept.update(RESULT + node for node in keys[:1] or self.results)
+            if keys:
+                _check_key(reference, f"results.{keys[0]}", keys[1:], self.results[keys[0]])
+
+
+def _check_key(
+    reference: Reference, owner: str, keys: tuple[str, ...], shape: Shape | Mapping[str, Shape]
+) -> None:
+    if keys and shape is not None and keys[0] not in shape:
+        raise Invalid(
+            f"'{owner}' has no key '{keys[0]}'{suggest(keys[0], shape)}", place=reference.place
+        )

@@ -1,0 +1,62 @@
+"""`try`, written out as the nodes that it stands for."""
+
+from typing import get_args
+
+from edged.core.data import Values
+from edged.core.errors import Place
+from edged.files import Item, check_keys
+from edged.workflow.spec import DeviceError
+
+START = "look"
+
+_KEYS = ("call", "with", "why", "retry", "timeout", "verify", "on_doubt")
+_DEFAULT_VERIFY = "10s"
+
+
+def expand(steps: tuple[Item, ...], place: Place) -> dict[str, Item]:
+    """A device that fails a call leads to the next step. A refusal at the gate ends the run."""
+    tried = [Item.of(f"try_{number}", place) for number in range(1, len(steps) + 1)]
+    nodes: dict[str, Item] = {
+        START: Item.of({"verify": "0s", "next": "healthy", "else": tried[0]}, place)
+    }
+    for number, (step, otherwise) in enumerate(zip(steps, [*tried[1:], None], strict=True), 1):
+        nodes |= {
+            name: Item.of(node, step.place) for name, node in _step(number, step, otherwise).items()
+        }
+    ends = {
+        "healthy": {"end": "healthy", "reason": "The health check passes, so nothing was done."},
+        "failed": {"end": "escalated", "reason": "{{ error.tool }}: {{ error.message }}"},
+        "still_failing": {
+            "end": "escalated",
+            "reason": "Every step was tried, and the health check still fails.",
+        },
+    }
+    return nodes | {name: Item.of(node, place) for name, node in ends.items()}
+
+
+def _step(number: int, step: Item, otherwise: Item | None) -> dict[str, Values]:
+    check_keys(step, _KEYS)
+    call: Values = dict(step.mapping())
+    if "call" not in call:
+        step.fail("each step of 'try' needs a 'call'")
+    verify, repaired = f"verify_{number}", f"repaired_{number}"
+    duration = call.pop("verify", _DEFAULT_VERIFY)
+    if doubt := call.get("on_doubt"):
+        if doubt.value != "verify":
+            doubt.fail(
+                "in 'try', 'on_doubt' can only be 'verify': go on as if the call had happened"
+            )
+        call["on_doubt"] = verify
+    onward = (
+        [{"when": f"error.code in {list(get_args(DeviceError))}", "to": otherwise}]
+        if otherwise
+        else []
+    )
+    return {
+        f"try_{number}": call | {"next": verify, "on_error": [*onward, {"to": "failed"}]},
+        verify: {"verify": duration, "next": repaired, "else": otherwise or "still_failing"},
+        repaired: {
+            "end": "repaired",
+            "reason": f"The health check passed after step {number}, {call['call'].text}.",
+        },
+    }

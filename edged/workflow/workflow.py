@@ -1,0 +1,137 @@
+"""A workflow as the runtime holds it, and the definition from which it can be made again."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from edged.actions import Request
+from edged.core import entries as e
+from edged.core.data import Values, as_text
+from edged.core.errors import Place, located
+from edged.core.journal import Budget, Durability
+from edged.devices.device import Device, find_tool
+from edged.files import Fields, Item, Name, Source, parse
+from edged.graph import START, Graph, Key, Node, Step, Task
+from edged.workflow.compiler import Unit
+from edged.workflow.health import Health
+from edged.workflow.names import INPUTS
+from edged.workflow.services import Services
+from edged.workflow.spec import Watch
+
+
+class Definition(Struct, frozen=True, omit_defaults=True):
+    """What a run keeps, so that editing a file changes no run that has begun."""
+
+    graph: str = ""
+    devices: dict[str, str] = {}
+    sources: dict[str, Source] = {}
+    tool: str = ""
+    """For a run that is one call, made by an operator."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workflow:
+    name: str
+    graph: Graph
+    definition: str
+    inputs: Fields
+    writes: frozenset[str]
+    """The tools, other than reads, that it may call."""
+    description: str = ""
+    site_inputs: Values = field(default_factory=dict)
+    health: Health = field(default_factory=Health)
+    budget: Budget = field(default_factory=Budget)
+    durability: Durability = "sync"
+    watch: Watch | None = None
+
+    @classmethod
+    def load(
+        cls,
+        name: str,
+        graph: Name,
+        binding: Mapping[str, Name],
+        devices: Mapping[str, Device],
+        find: Callable[[str], Source],
+        inputs: Mapping[str, Item] = {},
+        watch: Item | None = None,
+    ) -> Self:
+        sources: dict[str, Source] = {}
+
+        def find_and_keep(wanted: str) -> Source:
+            return sources.get(wanted) or sources.setdefault(str(wanted), find(wanted))
+
+        unit = Unit(graph, binding, devices, find_and_keep)
+        site_inputs = {}
+        for key, item in inputs.items():
+            with located(item.place):
+                site_inputs[key] = unit.inputs.check_one(key, item.plain())
+        spec = unit.spec
+        bound = {role: device.name for role, device in unit.roles.devices.items()}
+        return cls(
+            name=name,
+            graph=unit.graph,
+            definition=as_text(Definition(str(graph), bound, sources)),
+            inputs=unit.inputs,
+            writes=frozenset(unit.roles.writes),
+            description=spec.description,
+            site_inputs=site_inputs,
+            health=unit.health,
+            budget=spec.budget.budget(),
+            durability=spec.durability,
+            watch=(spec.watch or Watch()).overridden(watch) if watch else spec.watch,
+        )
+
+    @classmethod
+    def of_call(cls, tool: str, devices: Mapping[str, Device]) -> Self:
+        """One call as a run, so that it is approved, recorded and recovered as any other is."""
+        _, spec = find_tool(devices, tool)
+
+        async def begin(_task: Task) -> Step:
+            return Step(goto=("call",))
+
+        async def call(task: Task) -> Step:
+            services: Services = task.engine.context
+            why = f"{task.journal.options.by} asked for it"
+            result = await services.gate.call(
+                task, Request(tool, task.state[INPUTS], why=why, chosen_by="operator")
+            )
+            return Step(ending=e.Ending("completed", f"Called {tool}.", "done", result))
+
+        nodes = {START: Node(name=START, run=begin), "call": Node(name="call", run=call)}
+        return cls(
+            name=tool,
+            graph=Graph(name=tool, keys={INPUTS: Key()}, nodes=nodes),
+            definition=as_text(Definition(tool=tool)),
+            inputs=Fields(spec.args, "argument"),
+            writes=frozenset([tool] if spec.effect != "read" else []),
+        )
+
+    @classmethod
+    def restore(cls, name: str, definition: str, devices: Mapping[str, Device]) -> Self:
+        """The workflow as a stored run knew it, on today's devices."""
+        kept = msgspec.json.decode(definition, type=Definition)
+        if kept.tool:
+            return cls.of_call(kept.tool, devices)
+        place = Place(f"the stored definition of '{name}'")
+        graph, binding = (
+            parse(Item.of(kept.graph, place), Name),
+            parse(Item.of(kept.devices, place), dict[str, Name]),
+        )
+        return cls.load(name, graph, binding, devices, kept.sources.__getitem__)
+
+    @property
+    def has_finally(self) -> bool:
+        """Whether a halted run has anything left to do."""
+        return _has_finally(self.graph)
+
+    def first_update(self, inputs: Values) -> Values:
+        return {INPUTS: inputs}
+
+
+def _has_finally(graph: Graph) -> bool:
+    return bool(graph.finally_) or any(
+        _has_finally(node.subgraph) for node in graph.nodes.values() if node.subgraph
+    )
