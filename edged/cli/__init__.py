@@ -1,0 +1,50 @@
+"""The `edged` command. Each command imports what it needs, so that the quick ones stay quick."""
+
+import sys
+
+import click
+
+from edged.cli import deciding, local, looking, models, running
+from edged.cli.common import ExitCode, config_option
+from edged.core import __version__
+from edged.core.data import printable
+from edged.core.errors import EdgedError, Invalid
+
+_SECTIONS = {
+    "Setting up": (local, models),
+    "Running": (running,),
+    "Looking": (looking,),
+    "For approvers": (deciding,),
+}
+
+
+class _Edged(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, modules in _SECTIONS.items():
+            with formatter.section(title):
+                commands = [one for module in modules for one in module.commands.commands.items()]
+                formatter.write_dl(
+                    [(f"{name:<11}", command.get_short_help_str(66)) for name, command in commands]
+                )
+
+
+@click.group(
+    cls=_Edged, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, message="edged %(version)s")
+@config_option
+def cli() -> None:
+    """Keeps unattended boards and robots working. Try `edged demo`."""
+
+
+for _modules in _SECTIONS.values():
+    for _module in _modules:
+        cli.commands.update(_module.commands.commands)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="edged")
+    except EdgedError as error:
+        click.echo(f"edged: {printable(error.message)}", err=True)
+        sys.exit(ExitCode.INVALID if isinstance(error, Invalid) else ExitCode.FAILED)

@@ -1,0 +1,125 @@
+"""What the commands share: the site file, the daemon, input, output and exit codes."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from pathlib import Path
+
+import click
+import msgspec
+
+from edged.control.client import Client
+from edged.control.narration import COLOURS
+from edged.core.data import Json, Values, printable
+from edged.core.errors import Invalid
+from edged.site.paths import find_site_file, locate
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    FAILED = 1
+    INVALID = 2
+    NEEDS_PERSON = 3
+    ESCALATED = 4
+
+    @classmethod
+    def of(cls, run: Values) -> "ExitCode":
+        if run["status"] == "completed":
+            return cls.ESCALATED if run["outcome"] in ("escalated", "unknown") else cls.OK
+        return cls.NEEDS_PERSON if run["status"] == "waiting" else cls.FAILED
+
+
+def _remember(ctx: click.Context, _option: click.Parameter, value: Path | None) -> None:
+    if value:
+        ctx.meta["config"] = value
+
+
+config_option = click.option(
+    "-c",
+    "--config",
+    type=click.Path(path_type=Path),
+    expose_value=False,
+    callback=_remember,
+    help="The site file. [env: EDGED_CONFIG]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class Commands(click.Group):
+    """A section of the command line. Its commands take `-c` after their name too."""
+
+    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
+        super().add_command(cmd if isinstance(cmd, click.Group) else config_option(cmd), name)
+
+
+def site_file() -> Path:
+    named = click.get_current_context().meta.get("config") or os.environ.get("EDGED_CONFIG")
+    return find_site_file(Path(named) if named else None)
+
+
+def daemon() -> Client:
+    return click.get_current_context().with_resource(Client(locate(site_file()).socket))
+
+
+def read_json(text: str, what: str) -> Json:
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise Invalid(
+            f'{what} is not JSON ({error}); quote it for the shell, as in \'{{"key": "text"}}\''
+        ) from None
+
+
+def read_object(texts: Iterable[str], what: str) -> Values:
+    """JSON objects and `KEY=VALUE` pairs, merged. A VALUE that is not JSON is text."""
+    values: Values = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if equals and key.replace("-", "_").isidentifier():
+            values[key] = read_value(value)
+        elif isinstance(parsed := read_json(text, what), dict):
+            values |= parsed
+        else:
+            raise Invalid(f"{what} must be a JSON object or KEY=VALUE")
+    return values
+
+
+def read_value(text: str) -> Json:
+    """A bare word is text. What starts as JSON must be JSON."""
+    try:
+        return read_json(text, "the value")
+    except Invalid:
+        if text.lstrip().startswith(("{", "[", '"')):
+            raise
+        return text.encode(errors="replace").decode()
+
+
+def print_json(value: Json, *, one_line: bool = False) -> None:
+    click.echo(json.dumps(value, indent=None if one_line else 2))
+
+
+def say(text: str) -> None:
+    click.echo(printable(text))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold", no_wrap=heading in ("ID", "RUN"))
+    for row in rows:
+        cells = ("" if cell is None else printable(" ".join(str(cell).split())) for cell in row)
+        table.add_row(*(Text(cell, COLOURS.get(cell, "")) for cell in cells))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(table if table.row_count else Text(empty))
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def when(timestamp: str) -> str:
+    return timestamp[:19].replace("T", " ")

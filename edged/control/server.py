@@ -1,0 +1,208 @@
+"""The Unix socket: framing, dispatch and errors. What the methods do is in `methods`."""
+
+import asyncio
+import functools
+import inspect
+import select
+import shutil
+import socket
+import typing
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import structlog
+from msgspec import UNSET, Struct, UnsetType, structs
+
+from edged.control import protocol
+from edged.control.methods import Methods
+from edged.control.peers import Peer
+from edged.core.data import Json, Values
+from edged.core.errors import EdgedError, Invalid, Refused, suggest
+from edged.core.waiting import see_through
+from edged.runtime import Runtime
+
+log = structlog.get_logger()
+
+_METHODS = {
+    name.replace("_", "."): method
+    for name, method in vars(Methods).items()
+    if inspect.iscoroutinefunction(method) and not name.startswith("_")
+}
+_EXAMPLE = 'send one line of JSON-RPC 2.0, such as {"jsonrpc": "2.0", "id": 1, "method": "status"}'
+
+
+class _Request(Struct):
+    jsonrpc: Literal["2.0"]
+    method: str
+    params: Values = {}
+    id: int | str | UnsetType | None = UNSET
+
+
+@asynccontextmanager
+async def listening(
+    runtime: Runtime, path: Path, mode: int, group: str | None
+) -> AsyncIterator[None]:
+    clients: set[asyncio.Task[Any] | None] = set()
+
+    async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        clients.add(task := asyncio.current_task())
+        try:
+            with suppress(ConnectionError, asyncio.CancelledError):
+                connection = _Connection(runtime, reader, writer)
+                if len(clients) > protocol.MAX_CLIENTS:
+                    await connection.fail(
+                        None,
+                        protocol.REFUSED,
+                        "busy",
+                        f"{protocol.MAX_CLIENTS} clients are connected, which is the limit",
+                    )
+                else:
+                    await connection.serve()
+        finally:
+            clients.discard(task)
+            writer.close()
+
+    server = await asyncio.start_unix_server(
+        attend, sock=_bind(path, mode, group), limit=protocol.MAX_REQUEST
+    )
+    try:
+        yield
+    finally:
+        server.close()
+        path.unlink(missing_ok=True)
+        await asyncio.gather(*(client for client in clients if client and client.cancel()))
+
+
+def _bind(path: Path, mode: int, group: str | None) -> socket.socket:
+    listener = socket.socket(socket.AF_UNIX)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with protocol.address_of(path) as address:
+            if path.is_socket():
+                with socket.socket(socket.AF_UNIX) as probe:
+                    if not probe.connect_ex(address):
+                        raise Refused(
+                            f"another daemon is listening at {path}; give each its own 'socket'",
+                            code="locked",
+                        )
+                path.unlink()
+            listener.bind(address)
+        if group:
+            shutil.chown(path, group=group)
+        path.chmod(mode)  # before it listens, so that no one slips in
+    except (OSError, LookupError, Refused) as error:
+        listener.close()
+        if isinstance(error, Refused):
+            raise
+        raise Refused(
+            f"cannot listen at {path}: {getattr(error, 'strerror', None) or error}; "
+            "check 'socket' and 'socket_group'"
+        ) from None
+    return listener
+
+
+@functools.cache
+def _parameters(method: Callable[..., Any]) -> type[Struct]:
+    """A method's signature is its schema."""
+    hints = typing.get_type_hints(method, include_extras=True)
+    _, *parameters = inspect.signature(method).parameters.values()
+    fields = [
+        (one.name, hints[one.name], msgspec.NODEFAULT if one.default is one.empty else one.default)
+        for one in parameters
+    ]
+    return msgspec.defstruct("Parameters", fields, kw_only=True, forbid_unknown_fields=True)
+
+
+class _Connection:
+    def __init__(
+        self, runtime: Runtime, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ):
+        self._reader, self._writer = reader, writer
+        self._methods = Methods(runtime, Peer.of(writer.get_extra_info("socket")), self._notify)
+
+    async def serve(self) -> None:
+        while True:
+            try:
+                line = await self._reader.readline()
+            except ValueError:
+                await self.fail(
+                    None, protocol.INVALID_REQUEST, "too_large", "a request may be at most 1 MiB"
+                )
+                return
+            if not line:
+                return
+            if line.strip():
+                await self._handle(line)
+
+    async def fail(self, request: Json, number: int, code: str, message: str) -> None:
+        if request is not UNSET:
+            await self._send(
+                {
+                    "id": request,
+                    "error": {"code": number, "message": message, "data": {"code": code}},
+                }
+            )
+
+    async def _handle(self, line: bytes) -> None:
+        try:
+            request = msgspec.json.decode(line, type=_Request)
+        except (ValueError, RecursionError, msgspec.DecodeError) as error:
+            number = (
+                protocol.INVALID_REQUEST
+                if isinstance(error, msgspec.ValidationError)
+                else protocol.PARSE_ERROR
+            )
+            return await self.fail(None, number, "invalid", f"{error}; {_EXAMPLE}")
+        if not (method := _METHODS.get(request.method)):
+            message = f"no method '{request.method[:50]}'{suggest(request.method[:50], _METHODS)}"
+            return await self.fail(request.id, protocol.METHOD_NOT_FOUND, "invalid", message)
+        try:
+            params = structs.asdict(msgspec.convert(request.params, _parameters(method)))
+            work = method(self._methods, **params)
+            # Anything else must finish even if the client goes, or the daemon is told to stop.
+            result = await (
+                self._while_connected(work)
+                if method is Methods.follow
+                else see_through(asyncio.create_task(work))
+            )
+        except (Invalid, msgspec.ValidationError) as error:
+            return await self.fail(request.id, protocol.INVALID_PARAMS, "invalid", str(error))
+        except EdgedError as error:
+            return await self.fail(request.id, protocol.REFUSED, error.code, error.message)
+        except ConnectionError:
+            raise
+        except Exception as error:
+            log.exception("a request failed unexpectedly", method=request.method)
+            return await self.fail(
+                request.id,
+                protocol.INTERNAL_ERROR,
+                "internal",
+                f"a fault in edged: {error!r}; its log has the details",
+            )
+        if request.id is not UNSET:
+            await self._send({"id": request.id, "result": result})
+        return None
+
+    async def _while_connected(self, work: typing.Coroutine[Any, Any, Json]) -> Json:
+        """Drop a follower that has hung up, even if its run stays silent for days.
+
+        A client that has only closed its sending side is still listening, so EOF is not the sign.
+        """
+        following, loop = asyncio.create_task(work), asyncio.get_running_loop()
+        with select.epoll(1) as hangup:
+            hangup.register(self._writer.get_extra_info("socket").fileno(), select.EPOLLHUP)
+            loop.add_reader(hangup.fileno(), following.cancel)
+            try:
+                return await following
+            finally:
+                loop.remove_reader(hangup.fileno())
+
+    async def _notify(self, event: Values) -> None:
+        await self._send({"method": "event", "params": event})
+
+    async def _send(self, message: Values) -> None:
+        self._writer.write(msgspec.json.encode({"jsonrpc": "2.0", **message}) + b"\n")
+        await self._writer.drain()

@@ -1,0 +1,64 @@
+"""Crossing between the event loop, on which graphs run, and users' blocking code."""
+
+import asyncio
+import contextvars
+import functools
+import inspect
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+# It grows on demand. A small pool would deadlock, once nodes that wait for subgraphs had filled it.
+_WORKERS = ThreadPoolExecutor(100_000, "edged-node")
+_starting = threading.Lock()
+
+
+async def call_user(function: Callable[..., Any], *args: Any) -> Any:
+    if inspect.iscoroutinefunction(function):
+        return await function(*args)
+    context = contextvars.copy_context()
+    result = await asyncio.get_running_loop().run_in_executor(
+        _WORKERS, context.run, function, *args
+    )
+    return await result if inspect.isawaitable(result) else result
+
+
+def is_on(loop: asyncio.AbstractEventLoop) -> bool:
+    try:
+        return asyncio.get_running_loop() is loop
+    except RuntimeError:
+        return False
+
+
+def block_on(work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop | None = None) -> T:
+    """Run a coroutine on `loop`, or on the one kept for blocking callers, and wait for it."""
+    with _starting:
+        loop = loop or _background()
+    if is_on(loop):
+        work.close()
+        raise RuntimeError("this would block the event loop; in an async node use the async form")
+    finished = threading.Event()
+
+    async def watched() -> T:
+        try:
+            return await work
+        finally:
+            finished.set()
+
+    future = asyncio.run_coroutine_threadsafe(watched(), loop)
+    try:
+        return future.result()
+    except KeyboardInterrupt:
+        future.cancel()
+        finished.wait()  # a write that has begun is still recorded
+        raise
+
+
+@functools.cache
+def _background() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="edged-graphs", daemon=True).start()
+    return loop

@@ -1,0 +1,102 @@
+"""For tests of graphs, workflows and adapters: a model that follows a script, and a clock that obeys."""
+
+import asyncio
+import heapq
+import itertools
+from collections.abc import Callable
+
+from edged.core.clock import Clock
+from edged.core.data import Values, as_text, new_id
+from edged.core.errors import ModelError
+from edged.core.model import Proposal, Question, Scores, Turn
+
+__all__ = ["ManualClock", "ScriptedModel"]
+
+
+class ScriptedModel:
+    """Gives its answers in turn, and keeps what it was asked in `asked`.
+
+    An answer is a choice's name, None for unsure, an exception for a failure, or `(name, arguments)`
+    for a choice with `fill` or for a call of an `agent` node.
+    """
+
+    def __init__(self, *answers: str | tuple[str, Values] | Exception | None):
+        self._answers = list(answers)
+        self.asked: list[Question | Turn] = []
+
+    async def score(self, question: Question) -> Scores:
+        name, args = self._next(question)
+        if name and args:
+            self._answers.insert(0, (name, args))
+        return Scores({name: 1} if name else {}, tokens=len(question.evidence.split()))
+
+    async def propose(self, turn: Turn, on_token: Callable[[str], object]) -> Proposal:
+        name, args = self._next(turn)
+        on_token(as_text(args))
+        tool = turn.tools[0].name if name and len(turn.tools) == 1 else name
+        return Proposal(tool, args, tokens=len(" ".join(turn.messages).split()))
+
+    def _next(self, request: Question | Turn) -> tuple[str | None, Values]:
+        self.asked.append(request)
+        if not self._answers:
+            raise AssertionError(f"the script has no answer left for {request}")
+        answer = self._answers.pop(0)
+        if isinstance(answer, Exception):
+            raise ModelError(str(answer))
+        return answer if isinstance(answer, tuple) else (answer, {})
+
+    def status(self) -> Values:
+        return {"name": "scripted", "state": "simulated"}
+
+
+class ManualClock(Clock):
+    """Time passes only in `advance`, and in `sleep`, which returns at once unless `sleeps_wait`."""
+
+    def __init__(self, *, sleeps_wait: bool = False):
+        self.boot = new_id()
+        self.wall_offset = 1.8e9
+        """Change it to step the wall clock."""
+        self._sleeps_wait = sleeps_wait
+        self._uptime = 0.0
+        self._order = itertools.count()
+        self._alarms: list[tuple[float, int, Callable[[], object]]] = []
+
+    def uptime(self) -> float:
+        return self._uptime
+
+    def wall(self) -> float:
+        return self.wall_offset + self._uptime
+
+    def advance(self, seconds: float) -> None:
+        self._uptime += max(0, seconds)
+        while self._alarms and self._alarms[0][0] <= self.now():
+            heapq.heappop(self._alarms)[2]()
+
+    def reboot(self) -> None:
+        """Start a new boot, at an uptime of zero. Open the store again afterwards."""
+        self.boot, self._uptime, self._alarms = new_id(), 0, []
+
+    def call_at(self, moment: float, callback: Callable[[], object]) -> Callable[[], object]:
+        loop, pending = asyncio.get_running_loop(), [callback]
+
+        def ring() -> None:
+            if pending:
+                pending.pop()()
+
+        heapq.heappush(
+            self._alarms,
+            (
+                moment,
+                next(self._order),
+                lambda: loop.is_closed() or loop.call_soon_threadsafe(ring),
+            ),
+        )
+        self.advance(0)
+        return pending.clear
+
+    async def sleep(self, seconds: float) -> None:
+        if self._sleeps_wait:
+            await super().sleep(seconds)
+        else:
+            self.advance(seconds)
+            await asyncio.sleep(0)
