@@ -38,7 +38,10 @@ class Limit:
         count, window = int(found[1]), found[2]
         if not 1 <= count <= MAX_LIMIT:
             item.fail(f"a limit counts from 1 to {MAX_LIMIT:,}")
-        return cls(count, seconds(f"1{window}" if window.isalpha() else window) if window else None)
+        length = seconds(f"1{window}" if window.isalpha() else window) if window else None
+        if length == 0:
+            item.fail("a limit's window must be longer than 0s")
+        return cls(count, length)
 
     def __str__(self) -> str:
         return f"{self.count} " + (
@@ -149,6 +152,8 @@ class Policy(Spec, frozen=True, kw_only=True):
                         raise Invalid(f"no device '{device}'{suggest(device, devices)}")
             covered = [spec for tool, spec in tools.items() if entry.covers(tool, spec)]
             with located(entry.place):
+                if not covered and tuple(entry.tools) != ("*",):
+                    raise Invalid("'tools' matches no write, so this would have no effect")
                 _check_arguments(entry.args, covered)
                 if isinstance(entry, Interlock):
                     _check_interlock(entry, covered, devices)
@@ -170,8 +175,6 @@ def _check_arguments(wanted: Mapping[str, Wanted], covered: Sequence[ToolSpec]) 
 def _check_interlock(
     interlock: Interlock, covered: Sequence[ToolSpec], devices: Mapping[str, Device]
 ) -> None:
-    if not covered:
-        raise Invalid("an interlock guards writes, and 'tools' matches none")
     device, spec = find_tool(devices, interlock.call)
     if spec.effect != "read":
         raise Invalid(f"an interlock must call a read, and {interlock.call} is {spec.effect}")

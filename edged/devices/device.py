@@ -8,6 +8,7 @@ from pathlib import Path
 from edged.core.data import Json, Values, plain
 from edged.core.errors import GraphError, Invalid, StoreError, ToolError, suggest
 from edged.core.tools import ToolSpec
+from edged.core.waiting import see_through
 from edged.devices.adapter import Adapter, Exchange, Reply, Tool
 from edged.devices.commands import Command
 from edged.devices.secrets import Secrets
@@ -56,8 +57,7 @@ class Device:
     def validate(self, tool: str, args: Values) -> Values:
         """The arguments with their defaults, or `Invalid`."""
         args = plain(args)
-        if self._secrets.redact(args) != args:
-            raise Invalid("an argument holds a secret; have the command use {{ secrets.NAME }}")
+        self._secrets.refuse(args, "an argument")
         complete = self.arguments[tool].complete(args)
         try:
             if check := self.tools[tool].check:
@@ -68,7 +68,8 @@ class Device:
 
     async def open(self) -> None:
         try:
-            await self.adapter.open()
+            # Cancelled halfway, it would leave the hardware held by nothing that can let it go.
+            await see_through(asyncio.ensure_future(self.adapter.open()))
         except Exception as error:
             code = error.code if isinstance(error, ToolError) else "absent"
             self.problem = self._secrets.redact(str(error))

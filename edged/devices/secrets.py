@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from edged.core.data import Json
-from edged.core.errors import ToolError
+from edged.core.errors import Invalid, ToolError
 
 MASK = "[secret]"
 _SHORTEST_FRAGMENT = 3
@@ -38,6 +38,11 @@ class Secrets:
         for name, path in files.items():
             with suppress(ToolError):
                 self.read({name: path})
+
+    def refuse(self, value: Json, what: str) -> None:
+        """What is about to be stored as it is must hold no secret."""
+        if self.redact(value) != value:
+            raise Invalid(f"{what} holds a secret; have the command use {{{{ secrets.NAME }}}}")
 
     def redact(self, value: Json) -> Json:
         if not self._known:

@@ -18,6 +18,7 @@ MAX_ITEMS = 100_000
 """Counted with aliases expanded, which is what stops an alias bomb."""
 
 _TAG = "tag:yaml.org,2002:"
+_KNOWN_TAGS = {"map", "seq", "str", "int", "float", "bool", "null", "timestamp", "value", "merge"}
 _HINTS = {
     "'\\t'": "indent with spaces, not tabs",
     "mapping values are not allowed": "check the indentation, and quote a value that holds ': '",
@@ -140,7 +141,7 @@ class _Builder:
             here.fail(f"the file holds more than {MAX_ITEMS:,} values once aliases are expanded")
         if depth > MAX_DEPTH:
             here.fail(f"nested deeper than {MAX_DEPTH} levels")
-        if not str(node.tag).startswith(_TAG):
+        if str(node.tag).removeprefix(_TAG) not in _KNOWN_TAGS:
             here.fail(f"tags such as '{node.tag}' are not supported; put the value in quotes")
         if isinstance(node, nodes.MappingNode):
             return Item(self._mapping(node, here, depth + 1), here.place)

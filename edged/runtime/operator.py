@@ -50,6 +50,7 @@ class Operator:
         schema = pause.value.get("schema") if isinstance(pause.value, dict) else None
         if schema and (problem := Schema(schema).problem(value, "the answer")):
             raise Invalid(problem)
+        self._runtime.site.secrets.refuse(value, "the answer")
         approvals.answer(run.journal, pause, value, by)
         return await self._let_go_on(run)
 

@@ -40,7 +40,7 @@ log = structlog.get_logger()
 
 
 def load_workflows(site: Site) -> dict[str, Workflow]:
-    find, workflows = Catalogue(site.graph_folders), {}
+    find, workflows = Catalogue(site.graph_folders, site.file), {}
     for name, entry in site.spec.workflows.items():
         graph = entry.graph or parse(Item.of(name, entry.place), Name)
         workflows[name] = Workflow.load(
@@ -106,6 +106,7 @@ class Runtime:
         nodes = workflow.graph.nodes.keys() - {START}
         for node in {*options.break_before, *options.break_after} - nodes:
             raise Invalid(f"no node '{node}' to break at{suggest(node, nodes)}")
+        self.site.secrets.refuse(options.inputs, "an input")
         inputs = workflow.inputs.complete(workflow.site_inputs | plain(options.inputs))
         options = structs.replace(
             options,

@@ -9,6 +9,7 @@ from edged.actions import Policy
 from edged.core.clock import Clock
 from edged.devices.device import Device
 from edged.devices.loading import DeviceLoader
+from edged.devices.secrets import Secrets
 from edged.files import Duration, Item, Name, Source, Spec, Version, parse
 from edged.model.settings import ModelSettings
 from edged.site.paths import Paths
@@ -74,6 +75,7 @@ class Site:
     spec: SiteSpec
     paths: Paths
     devices: dict[str, Device]
+    secrets: Secrets
 
     @classmethod
     def load(cls, file: Path, clock: Clock) -> Self:
@@ -84,9 +86,10 @@ class Site:
                 if not folder.is_dir():
                     root.mapping()[key].fail(f"{folder} is not a folder")
         paths = Paths.of(file, spec.state_dir, spec.socket)
-        devices = DeviceLoader(paths.state_dir, clock, spec.profiles).load_all(spec.devices)
+        loader = DeviceLoader(paths.state_dir, clock, spec.profiles)
+        devices = loader.load_all(spec.devices)
         spec.policy.check(devices)
-        return cls(file, spec, paths, devices)
+        return cls(file, spec, paths, devices, loader.secrets)
 
     @property
     def graph_folders(self) -> tuple[Path, ...]:

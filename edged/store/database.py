@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -27,6 +27,9 @@ WRITER_PRAGMAS: dict[str, Any] = {
 }
 
 
+_ROOM_TO_OPEN = 256 << 10
+
+
 def fetch(sql: Sql, statement: str, args: Sequence[Any] = ()) -> list[Row]:
     return sql.execute(statement, args).fetchall()
 
@@ -41,10 +44,15 @@ class Database:
         """Why the latest write failed, if it did."""
         self._reading = threading.RLock()
         self._thread = ThreadPoolExecutor(1, "edged-store") if path else None
+        # Even opening takes space, for the WAL and its index.
+        released = reserve and reserve.release(below=_ROOM_TO_OPEN)
         with ExitStack() as undo:
             try:
                 self._writer = self._reader = undo.enter_context(closing(self._connect()))
                 self._prepare()
+                if reserve and released:
+                    with suppress(apsw.FullError):
+                        reserve.claim(self._writer)
                 if path:
                     self._reader = undo.enter_context(closing(self._connect()))
                     self._reader.pragma("query_only", True)

@@ -140,7 +140,7 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
                 authority=entry.authority,
                 model_chosen=entry.model_chosen,
             )
-        case e.Called() if entry.effect != "read" and entry.status != "dry":
+        case e.Called() if entry.effect != "read" and not run.options.dry_run:
             if entry.status != "doubt":
                 close(entry)
             note(

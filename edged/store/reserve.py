@@ -25,26 +25,30 @@ class Reserve:
                 with self._path.open("wb") as file:
                     os.posix_fallocate(file.fileno(), 0, SIZE)
 
-    def release(self) -> bool:
-        """Give the space up if the disk is short of it. Returns whether that happened."""
-        if self.spent or shutil.disk_usage(self._path.parent).free > SIZE:
+    def release(self, below: int = SIZE) -> bool:
+        """Give the space up if the disk has no more than `below` free. Returns whether that happened."""
+        if self.spent or shutil.disk_usage(self._path.parent).free > below:
             return False
         self._path.unlink()
         return True
 
     def spend(self, sql: apsw.Connection) -> bool:
-        """Make room after a failed write. Returns whether the write is worth another try.
-
-        Whatever filled the disk would soon take the released space too, so it is moved into
-        SQLite's own files: free pages in the database, and a WAL that is long enough.
-        """
+        """Make room after a failed write. Returns whether the write is worth another try."""
         with suppress(apsw.Error):
             released = self.release()
             sql.pragma("wal_checkpoint", "restart")
             if released:
-                with sql:
-                    sql.execute("REPLACE INTO meta VALUES ('ballast', zeroblob(?))", [SIZE // 3])
-                    sql.execute("DELETE FROM meta WHERE key = 'ballast'")
-                sql.pragma("wal_checkpoint", "restart")
+                self.claim(sql)
             return True
         return False
+
+    @staticmethod
+    def claim(sql: apsw.Connection) -> None:
+        """Move released space into SQLite's own files, as free pages and a long WAL.
+
+        Whatever filled the disk would otherwise take that too.
+        """
+        with sql:
+            sql.execute("REPLACE INTO meta VALUES ('ballast', zeroblob(?))", [SIZE // 3])
+            sql.execute("DELETE FROM meta WHERE key = 'ballast'")
+        sql.pragma("wal_checkpoint", "restart")

@@ -169,10 +169,9 @@ def _open_unattended(path: Path, clock: Clock) -> Database:
     try:
         database = Database(path, reserve)
     except StoreError as error:
-        if error.code == "corrupt":
-            lost = f"{error.message}; it is kept as {_set_aside(path)}"
-        elif error.code == "newer" or not reserve.release():
+        if error.code != "corrupt":
             raise
+        lost = f"{error.message}; it is kept as {_set_aside(path)}"
         database = Database(path, reserve)
     if not database.value("SELECT 1 FROM meta WHERE key = 'opened'"):
 

@@ -134,6 +134,8 @@ class WorkflowNode:
         handler = self._on_doubt if isinstance(error, InDoubt) else self._on_error
         if not (handler and isinstance(error, ToolError)):
             return None
+        if handler.only and error.code not in handler.only:
+            return None
         fault = structs.asdict(fault_of(error))
         own: Values = {ERROR: fault} | (
             {RESULT + self._name: [None]} if self._spec.for_each else {}

@@ -25,7 +25,6 @@ def expand(steps: tuple[Item, ...], place: Place) -> dict[str, Item]:
         }
     ends = {
         "healthy": {"end": "healthy", "reason": "The health check passes, so nothing was done."},
-        "failed": {"end": "escalated", "reason": "{{ error.tool }}: {{ error.message }}"},
         "still_failing": {
             "end": "escalated",
             "reason": "Every step was tried, and the health check still fails.",
@@ -47,13 +46,10 @@ def _step(number: int, step: Item, otherwise: Item | None) -> dict[str, Values]:
                 "in 'try', 'on_doubt' can only be 'verify': go on as if the call had happened"
             )
         call["on_doubt"] = verify
-    onward = (
-        [{"when": f"error.code in {list(get_args(DeviceError))}", "to": otherwise}]
-        if otherwise
-        else []
-    )
+    if otherwise:
+        call["on_error"] = {"only": get_args(DeviceError), "next": otherwise}
     return {
-        f"try_{number}": call | {"next": verify, "on_error": [*onward, {"to": "failed"}]},
+        f"try_{number}": call | {"next": verify},
         verify: {"verify": duration, "next": repaired, "else": otherwise or "still_failing"},
         repaired: {
             "end": "repaired",

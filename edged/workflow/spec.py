@@ -31,7 +31,8 @@ from edged.model.decisions import MIN_CONFIDENCE
 Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 Reducer = Literal["replace", "append", "add", "merge", "messages"]
-DeviceError = Literal["timeout", "absent", "owned", "rejected", "bad_reply"]
+DeviceError = Literal["timeout", "absent", "owned", "rejected", "bad_reply", "interrupted"]
+GateError = Literal["invalid", "denied", "limited", "interlocked", "declined", "expired"]
 
 _EMPTY: dict[str, Json] = {"append": [], "add": 0, "merge": {}, "messages": []}
 
@@ -89,6 +90,8 @@ class Routes:
 class Handler(Spec, frozen=True, kw_only=True):
     next: Routes
     set: dict[str, Template] = {}
+    only: tuple[Literal[DeviceError, GateError], ...] = ()
+    """The codes that it handles, if not all."""
 
 
 class Retry(Spec, frozen=True, kw_only=True):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import structlog
+
 from edged.devices import (
     Adapter,
     BusThread,
@@ -20,6 +22,8 @@ from edged_adapters.gpio.line import GpioSettings, Line
 from edged_adapters.gpio.simulator import SimulatedLine
 
 T = TypeVar("T")
+
+log = structlog.get_logger()
 
 MAX_PULSE = 600
 _TIMEOUT = 2
@@ -70,6 +74,8 @@ class Gpio(Adapter):
     async def open(self) -> None:
         if self._line is None:
             self._line = await self._thread.run(lambda: self._request(keep_level=True), _TIMEOUT)
+            if self.has_safe_level and await self._use(lambda line: line.get()) != self._safe:
+                log.warning("an output was found away from its safe level, and is left so", device=self.context.name)
 
     async def make_safe(self) -> None:
         self._line = await self._thread.run(lambda: self._request(keep_level=False), _TIMEOUT)

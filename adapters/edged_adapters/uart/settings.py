@@ -30,6 +30,8 @@ class UartStep(Spec, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.reject and not self.expect:
             raise ValueError("'reject' needs an 'expect' beside it")
+        if self.send.item.text.endswith((r"\n", r"\r")):
+            raise ValueError("'send' would send a backslash and a letter; put it in double quotes")
 
     def patterns(self) -> list[re.Pattern[str]]:
         return [pattern.regex for pattern in (self.expect, self.reject) if pattern]

@@ -1,0 +1,103 @@
+import asyncio
+
+import pytest
+
+from edged.core.errors import Invalid, Refused
+from tests.support.bench import code, until
+from tests.support.site import CONTROLLER, RELAY, levels, one_call
+
+DOSE = "call: controller.dose, with: {batch: 1}, timeout: 100ms"
+
+
+@pytest.mark.parametrize("reply", [None, "O\ufffdK?\n"], ids=["silence", "garble"])
+async def test_an_unconfirmed_unrepeatable_call_waits_for_a_person_and_is_not_retried(bench, controller, reply):
+    controller.replies["DOSE 1"] = reply
+    await bench.start(one_call(f"{DOSE}, retry: 5, on_error: finished"))
+    run = await bench.run()
+    assert (run["waiting_for"], controller.received) == ("doubt", ["DOSE 1"])
+
+
+async def test_a_refusal_and_a_missing_device_leave_no_doubt(bench, controller):
+    controller.replies["DOSE 1"] = "ERR empty\n"
+    await bench.start(one_call("call: controller.dose, with: {batch: 1}, retry: 2"))
+    assert (code(await bench.run()), controller.received) == ("rejected", ["DOSE 1"])
+    controller.unplug()
+    assert (code(await bench.run()), bench.operator.doubts()) == ("absent", [])
+
+
+async def test_an_idempotent_call_is_retried(bench, controller):
+    controller.replies["FAN 5"] = None
+    await bench.start(one_call("call: controller.fan, with: {percent: 5}, timeout: 50ms, retry: 3"))
+    assert (code(await bench.run()), controller.received) == ("timeout", ["FAN 5"] * 3)
+
+
+@pytest.mark.parametrize(("happened", "received"), [(True, ["DOSE 1"]), (False, ["DOSE 1"] * 2)])
+async def test_an_operator_resolves_a_doubt(bench, controller, happened, received):
+    controller.replies["DOSE 1"] = None
+    await bench.start(one_call(DOSE))
+    run = await bench.run()
+    controller.replies.clear()
+    await bench.operator.resolve(run["id"], happened=happened, by="ann")
+    assert ((await bench.ended(run["id"]))["outcome"], controller.received) == ("done", received)
+    with pytest.raises(Refused, match="no call in doubt"):
+        await bench.operator.resolve(run["id"], happened=happened, by="ann")
+
+
+async def test_no_other_run_may_use_the_tool_until_the_doubt_is_handled_even_after_a_cancel(bench, controller):
+    controller.replies["DOSE 1"] = None
+    await bench.start(one_call(DOSE))
+    run = await bench.run()
+    assert code(await bench.call("controller.dose", batch=2)) == "interlocked"
+    await bench.ended(await bench.operator.cancel(run["id"], "ann"))
+    await bench.restart()
+    assert code(await bench.call("controller.dose", batch=2)) == "interlocked"
+    assert code(await bench.call("controller.fan", percent=1)) is None
+    await bench.operator.resolve(run["id"], happened=True, by="ann")
+    assert code(await bench.call("controller.dose", batch=2)) is None
+    assert controller.received == ["DOSE 1", "FAN 1", "DOSE 2"]
+
+
+async def test_several_doubts_are_resolved_one_by_one(bench, controller):
+    controller.answer = lambda _request: None
+    await bench.start(one_call('for_each: [1, 2], call: controller.dose, with: {batch: "{{ item }}"}, timeout: 50ms'))
+    run = await bench.run()
+    with pytest.raises(Invalid, match=r"say which call, with --call: act:0\.0#0, act:0\.1#0"):
+        await bench.operator.resolve(run["id"], happened=True, by="ann")
+    for doubt in run["waiting"]:
+        await bench.operator.resolve(run["id"], happened=True, by="ann", call=doubt["call"])
+    assert (await bench.ended(run["id"]))["outcome"] == "done"
+
+
+async def test_a_late_reply_confirms_no_later_call(bench, controller):
+    """The first dose is answered only after its timeout, and the second never is."""
+    controller.answer = lambda _request: None
+    twice = 'for_each: [1, 2], call: controller.dose, with: {batch: "{{ item }}"}, timeout: 300ms, on_doubt: finished'
+    await bench.start(one_call(twice), devices=CONTROLLER.replace("300ms", "1m") + RELAY)
+    run = await bench.submit()
+    await until(lambda: [call for call in bench.show(run)["calls"] if call["status"] == "doubt"])
+    await asyncio.sleep(0.05)  # time for a channel that did not wait to send the second dose
+    controller.say("OK\r\n")
+    run = await bench.ended(run)
+    assert ([call["status"] for call in run["calls"]], controller.received) == (["doubt"] * 2, ["DOSE 1", "DOSE 2"])
+
+
+async def test_a_cancel_lets_a_write_finish_and_records_it(bench, controller):
+    controller.replies["DOSE 1"] = None
+    await bench.start(one_call("call: controller.dose, with: {batch: 1}, timeout: 1m"))
+    run = await bench.submit()
+    await until(lambda: controller.received)
+    await bench.operator.cancel(run, "ann")
+    controller.say("OK\r\n")
+    run = await bench.ended(run)
+    assert (run["status"], run["reason"], run["calls"][0]["status"]) == ("cancelled", "Cancelled by ann.", "ok")
+
+
+async def test_a_cancel_cuts_a_pulse_short_at_its_safe_level(bench):
+    bench.clock.sleep = lambda _seconds: asyncio.Event().wait()
+    await bench.start(one_call("call: relay.pulse, with: {duration: 5m}"))
+    await bench.call("relay.read")
+    run = await bench.submit()
+    await until(lambda: levels(bench.folder) == "10")
+    run = await bench.ended(await bench.operator.cancel(run, "ann"))
+    assert (run["status"], run["calls"][0]["status"], levels(bench.folder)) == ("cancelled", "doubt", "101")
+    assert not list(bench.folder.glob("state/outputs/*.away"))

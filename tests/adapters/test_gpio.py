@@ -1,0 +1,29 @@
+import pytest
+
+from edged.core.errors import Invalid
+from tests.support.bench import code
+from tests.support.site import RELAY, levels
+
+
+@pytest.mark.parametrize(("more", "edges"), [("", "10101"), (", active_low: true", "01010")])
+async def test_levels_are_logical_and_a_pulse_leaves_the_safe_one(bench, more, edges):
+    await bench.start(devices=RELAY.replace("}", more + "}"))
+    await bench.call("relay.pulse", duration="2s")
+    await bench.call("relay.write", active=False)
+    assert (await bench.call("relay.read"))["output"] == {"active": False}
+    await bench.call("relay.write", active=True)
+    assert (levels(bench.folder), bench.clock.now()) == (edges, 2)
+
+
+async def test_an_input_has_no_writes(bench):
+    await bench.start(devices="  door: {adapter: gpio, chip: test, line: 2, simulated: door}\n")
+    (bench.folder / "door").write_text("0\n1\n")
+    assert (await bench.call("door.read"))["output"] == {"active": True}
+    with pytest.raises(Invalid, match="has no tool 'write'"):
+        await bench.call("door.write", active=True)
+
+
+async def test_a_chip_that_the_kernel_does_not_have_is_absent_and_leaves_no_doubt(bench):
+    await bench.start(devices="  relay: {adapter: gpio, chip: no-such-chip, line: 1, direction: output, safe: active}\n")
+    run = await bench.call("relay.pulse", duration="1s")
+    assert (code(run), "no GPIO chip 'no-such-chip'" in run["reason"], bench.operator.doubts()) == ("absent", True, [])

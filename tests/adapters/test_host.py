@@ -1,0 +1,50 @@
+import os
+
+import pytest
+
+from tests.support.bench import code
+
+JOURNAL = """\
+[  995.000000] board edged[7]: evidence usb 1-1 is gone
+[  990.500000] board kernel: usb 1-1: device descriptor read/64, error -110
+[  980.000000] board cron[3]: job done
+[  970.000000] board kernel: usb 1-1: reset high-speed device
+[  100.000000] board kernel: usb 1-1: new device
+"""
+
+
+async def test_the_journal_is_read_by_age_and_pattern_without_edgeds_own_lines(bench, monkeypatch):
+    """The journalctl here is simulated: it prints what the real one does."""
+    (program := bench.folder / "journalctl").write_text(f"#!/bin/sh\ncat <<'END'\n{JOURNAL}END\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{bench.folder}:{os.environ['PATH']}")
+    bench.clock.advance(1000)
+    await bench.start(devices="  host: {adapter: host}\n")
+    assert (await bench.call("host.log", match="usb", since="5m"))["output"] == {
+        "text": "kernel: usb 1-1: reset high-speed device\nkernel: usb 1-1: device descriptor read/64, error -110",
+        "count": 2,
+    }
+    monkeypatch.setenv("PATH", "/nowhere")
+    assert code(await bench.call("host.log")) == "absent"
+
+
+async def test_a_text_log_gives_its_latest_matching_lines(bench):
+    (bench.folder / "messages").write_bytes(b"usb one\nother\nusb \xff two\nusb three\n")
+    await bench.start(devices="  host: {adapter: host, log_file: messages}\n")
+    assert (await bench.call("host.log", match="^usb", lines=2))["output"]["text"] == "usb \ufffd two\nusb three"
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "flags"),
+    [
+        ("devices/platform/soc/soc:firmware/get_throttled", "50000", {"known", "undervoltage_earlier"}),
+        ("devices/platform/soc/soc:firmware/get_throttled", "50005", {"known", "undervoltage", "undervoltage_earlier", "throttled"}),
+        ("class/hwmon/hwmon1/in0_lcrit_alarm", "1", {"known", "undervoltage"}),
+        ("class/hwmon/hwmon1/in0_max_alarm", "1", set()),
+    ],
+)
+async def test_power_tells_undervoltage_now_from_earlier(bench, file, content, flags):
+    (path := bench.folder / "sys" / file).parent.mkdir(parents=True)
+    path.write_text(content + "\n")
+    await bench.start(devices="  host: {adapter: host, sysfs: sys}\n")
+    assert {flag for flag, on in (await bench.call("host.power"))["output"].items() if on} == flags

@@ -1,0 +1,63 @@
+import os
+
+import pytest
+import structlog
+from hypothesis import settings
+
+from tests.support.bench import Bench
+from tests.support.daemon import LiveDaemon
+from tests.support.wire import Controller
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("root") and os.geteuid():
+        pytest.skip("needs root")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"a test may not be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def logs():
+    with structlog.testing.capture_logs() as captured:
+        yield captured
+
+
+@pytest.fixture
+def controller(tmp_path):
+    device = Controller(tmp_path / "controller.tty")
+    yield device
+    device.unplug()
+
+
+@pytest.fixture
+async def bench(tmp_path, controller, logs):
+    made = Bench(tmp_path)
+    yield made
+    await made.stop()
+    assert not [entry for entry in logs if entry.get("exc_info")]
+
+
+@pytest.fixture
+def serve():
+    """Starts a daemon on a site file, and kills it at the end of the test."""
+    started = []
+
+    def start(site, *program):
+        started.append(daemon := LiveDaemon(site, program or ("-m", "edged")))
+        daemon.start()
+        return daemon
+
+    yield start
+    for daemon in started:
+        daemon.kill()
+        assert "Traceback" not in daemon.log.read_text(errors="replace")

@@ -1,0 +1,171 @@
+"""What a step costs, beside LangGraph with its SQLite saver.
+
+    python tools/steps.py [--folder ON_THE_DISK_TO_MEASURE]
+
+edged runs YAML workflows through a real daemon, timed from the request to the result. LangGraph
+runs in this process. Both sync every step, and the floor is one synced insert a step. The sides
+take turns, and each time is the median of the rounds.
+"""
+
+import argparse
+import operator
+import sqlite3
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command, Send, interrupt
+
+from edged.demo.process import Daemon
+
+ITEM = "x" * 200
+HEADER = """
+version: 1
+name: benchmark
+inputs: {count: {type: integer}, pause: {type: boolean, default: false}}
+state: {items: {type: array, items: {type: string}, reduce: append}}
+budget: {steps: 100000}
+start: grow
+"""
+LOOP = f"""
+nodes:
+  grow:
+    set: {{items: [{ITEM}]}}
+    next:
+      - {{when: state.items | length < inputs.count, to: grow}}
+      - {{when: inputs.pause, to: pause}}
+      - {{to: finished}}
+  pause: {{ask: Go on?, next: finished}}
+  finished: {{end: done}}
+"""
+FAN_OUT = f"""
+nodes:
+  grow: {{for_each: "{{{{ range(inputs.count) }}}}", set: {{items: [{ITEM}]}}, next: finished}}
+  finished: {{end: done}}
+"""
+
+
+def bytes_written(pid="self"):
+    """What the process has sent to the block layer."""
+    fields = dict(line.split(": ") for line in Path(f"/proc/{pid}/io").read_text().splitlines())
+    return int(fields["write_bytes"])
+
+
+def measure(work, pid="self"):
+    written, began = bytes_written(pid), time.perf_counter()
+    work()
+    return {"seconds": time.perf_counter() - began, "written": bytes_written(pid) - written}
+
+
+def on_edged(folder, shape, count):
+    (folder / "work.yaml").write_text(HEADER + (FAN_OUT if shape == "fan-out" else LOOP))
+    (folder / "edged.yaml").write_text("version: 1\nworkflows: {work: {}}\n")
+    daemon = Daemon(folder / "edged.yaml")
+
+    def go(method, **params):
+        with daemon.client() as client:
+            run = client.call("follow", run=client.call(method, **params)["id"], types=[], until="person")
+        assert len(run["state"]["items"]) == count, run["reason"]
+        return run
+
+    daemon.start()
+    try:
+        if shape == "resume":
+            question = go("run", workflow="work", inputs={"count": count, "pause": True})["waiting"][0]["id"]
+            result = resume_on_edged(daemon, lambda: go("answer", question=question))
+        else:
+            result = measure(lambda: go("run", workflow="work", inputs={"count": count}), daemon.process.pid)
+    finally:
+        daemon.stop()
+    return result | {"size": (folder / "state" / "edged.db").stat().st_size}
+
+
+def resume_on_edged(daemon, answer):
+    """The daemon loads open runs as it starts, so that load is timed here and added."""
+    from edged.store import Store
+
+    daemon.stop()
+    with Store(daemon.site.parent / "state" / "edged.db") as store:
+        loading = measure(lambda: [store.journal(row) for row in store.runs.open()])
+    daemon.start()
+    result = measure(answer, daemon.process.pid)
+    return result | {"seconds": result["seconds"] + loading["seconds"]}
+
+
+class State(TypedDict):
+    items: Annotated[list, operator.add]
+
+
+def on_langgraph(folder, shape, count):
+    path, config = folder / "langgraph.db", {"configurable": {"thread_id": "t"}, "recursion_limit": 100_000}
+    builder = StateGraph(State).add_node("grow", lambda _: {"items": [ITEM]})
+    builder.add_node("pause", lambda _: interrupt("Go on?") and None)
+    if shape == "fan-out":
+        builder.add_conditional_edges(START, lambda _: [Send("grow", {}) for _ in range(count)])
+    else:
+        last = "pause" if shape == "resume" else END
+        builder.add_edge(START, "grow")
+        builder.add_conditional_edges("grow", lambda state: "grow" if len(state["items"]) < count else last)
+
+    def go(given):
+        connection = sqlite3.connect(path, check_same_thread=False)
+        connection.execute("PRAGMA synchronous = FULL")
+        graph = builder.compile(SqliteSaver(connection))
+        graph.get_state(config)  # makes its tables, as the daemon has by the time it is timed
+        result = measure(lambda: outputs.append(graph.invoke(given, config, durability="sync")))
+        connection.close()
+        assert len(outputs.pop()["items"]) == count
+        return result
+
+    outputs = []
+    result = go({"items": []})
+    return (go(Command(resume="yes")) if shape == "resume" else result) | {"size": path.stat().st_size}
+
+
+def on_floor(folder, _shape, count):
+    import apsw
+
+    connection = apsw.Connection(str(folder / "floor.db"))
+    connection.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE steps (item)").fetchall()
+    result = measure(lambda: [connection.execute("INSERT INTO steps VALUES (?)", [ITEM]) for _ in range(count)])
+    connection.close()
+    return result | {"size": (folder / "floor.db").stat().st_size}
+
+
+CASES = [
+    ("loop", 1000, (on_edged, on_langgraph, on_floor)),
+    ("loop", 10_000, (on_edged, on_floor)),  # LangGraph would write 10 GB
+    ("fan-out", 1000, (on_edged, on_langgraph)),
+    ("resume", 1000, (on_edged, on_langgraph)),
+]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--folder", type=Path)
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    results = defaultdict(list)
+    for _ in range(options.rounds):
+        for shape, count, sides in CASES:
+            for side in sides:
+                with tempfile.TemporaryDirectory(dir=options.folder) as folder:
+                    results[shape, count, side.__name__[3:]].append(side(Path(folder), shape, count))
+    medians = {case: {key: statistics.median(one[key] for one in rounds) for key in rounds[0]} for case, rounds in results.items()}
+    print(f"{'':16}{'':11}{'total ms':>9}{'ms each':>9}{'x edged':>9}{'store MB':>10}{'x edged':>9}{'kB written each':>17}")
+    for (shape, count, side), one in medians.items():
+        ours = medians[shape, count, "edged"]
+        print(
+            f"{f'{shape} {count:,}':16}{side:11}{one['seconds'] * 1e3:9.0f}{one['seconds'] / count * 1e3:9.3f}"
+            f"{one['seconds'] / ours['seconds']:9.2f}{one['size'] / 1e6:10.2f}{one['size'] / ours['size']:9.1f}"
+            f"{one['written'] / count / 1e3:17.1f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
