@@ -1,4 +1,4 @@
-"""For tests of graphs, workflows and adapters: a model that follows a script, and a clock that obeys."""
+"""For users' tests: a model that follows a script, and a clock that moves when told to."""
 
 import asyncio
 import heapq
@@ -16,8 +16,8 @@ __all__ = ["ManualClock", "ScriptedModel"]
 class ScriptedModel:
     """Gives its answers in turn, and keeps what it was asked in `asked`.
 
-    An answer is a choice's name, None for unsure, an exception for a failure, or `(name, arguments)`
-    for a choice with `fill` or for a call of an `agent` node.
+    An answer is a choice's name, None for unsure, an exception for a failure, or
+    `(name, arguments)` for a choice with `fill`.
     """
 
     def __init__(self, *answers: str | tuple[str, Values] | Exception | None):

@@ -15,14 +15,29 @@ ROOT = Path(__file__).parents[1]
 def test_the_demo_works_from_the_installed_wheel(tmp_path):
     def run(*command):
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            command,
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
+            stdin=subprocess.DEVNULL,
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)
     run(sys.executable, "-m", "venv", "env")
     [wheel] = tmp_path.glob("*.whl")
-    run("env/bin/pip", "install", "--quiet", "--no-compile", "--constraint", ROOT / "requirements-dev.txt", wheel)
+    run(
+        "env/bin/pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        "--constraint",
+        ROOT / "requirements-dev.txt",
+        wheel,
+    )
     assert " repaired " in run("env/bin/edged", "demo")
     [share] = tmp_path.glob("env/lib/*/site-packages/edged/share")
     assert (share / "systemd" / "edged.service").exists()

@@ -71,14 +71,20 @@ nodes:
 NESTED = """
 start: both
 nodes:
-  both: {for_each: [a, b], graph: looping, with: {job: "{{ inputs.job }}{{ item }}"}, next: finished}
+  both:
+    for_each: [a, b]
+    graph: looping
+    with: {job: "{{ inputs.job }}{{ item }}"}
+    next: finished
   finished: {end: done}
 """
 WORKFLOWS = {
     "looping": LOOP,
     "fanning": FAN_OUT,
     "nesting": NESTED,
-    "careful": LOOP.replace("    on_doubt: {set: {sent: 1}, next: more}\n", ""),  # waits for a person
+    "careful": LOOP.replace(
+        "    on_doubt: {set: {sent: 1}, next: more}\n", ""
+    ),  # waits for a person
 }
 
 
@@ -147,10 +153,16 @@ def soak_edged(folder, kills, rng):
                 status = ask("status")
                 for doubt in status["doubts"]:
                     time.sleep(2 * ACTING)
-                    ask("resolve", run=doubt["run"], happened=doubt["args"]["batch"] in controller.doses)
+                    ask(
+                        "resolve",
+                        run=doubt["run"],
+                        happened=doubt["args"]["batch"] in controller.doses,
+                    )
                 if sum(status["runs"].values()) < 2:
                     inputs = {"job": f"job{next(jobs)}"}
-                    acknowledged.add(ask("run", workflow=rng.choice(list(WORKFLOWS)), inputs=inputs)["id"])
+                    acknowledged.add(
+                        ask("run", workflow=rng.choice(list(WORKFLOWS)), inputs=inputs)["id"]
+                    )
 
     operator = threading.Thread(target=operate, args=[stop := threading.Event()])
     operator.start()
@@ -188,7 +200,11 @@ def soak_edged(folder, kills, rng):
 
 def fate(run):
     """`interlocked` is a run that was refused its tool while another run's call was in doubt."""
-    return run["error"]["code"] if run["error"] else run["outcome"] or run["waiting_for"] or run["status"]
+    return (
+        run["error"]["code"]
+        if run["error"]
+        else run["outcome"] or run["waiting_for"] or run["status"]
+    )
 
 
 def langgraph_loop(folder):
@@ -210,7 +226,13 @@ def langgraph_loop(folder):
         return {"sent": state["sent"] + 1}
 
     saver = SqliteSaver(sqlite3.connect(folder / "langgraph.db", check_same_thread=False))
-    graph = StateGraph(State).add_node(dose).add_edge(START, "dose").add_edge("dose", "dose").compile(saver)
+    graph = (
+        StateGraph(State)
+        .add_node(dose)
+        .add_edge(START, "dose")
+        .add_edge("dose", "dose")
+        .compile(saver)
+    )
     config = {"configurable": {"thread_id": "soak"}, "recursion_limit": 10**9}
     graph.invoke(None if graph.get_state(config).values else {"sent": 0}, config, durability="sync")
 
@@ -223,7 +245,13 @@ def soak_langgraph(folder, kills, rng):
     return {"kills": kills, "doses": controller.doses.total(), "repeated": controller.repeated()}
 
 
-PRELOAD = ["edged.cli", "edged.daemon", "edged_adapters.uart", "langgraph.graph", "langgraph.checkpoint.sqlite"]
+PRELOAD = [
+    "edged.cli",
+    "edged.daemon",
+    "edged_adapters.uart",
+    "langgraph.graph",
+    "langgraph.checkpoint.sqlite",
+]
 
 
 def main():
@@ -238,7 +266,10 @@ def main():
     print(json.dumps(results, indent=2))
     ours = results["edged"]
     faults = ("repeated", "unrecorded", "recorded but never sent", "runs lost")
-    sys.exit(any(ours[fault] for fault in faults) or not ours["runs"].keys() <= {"done", "doubt", "interlocked"})
+    sys.exit(
+        any(ours[fault] for fault in faults)
+        or not ours["runs"].keys() <= {"done", "doubt", "interlocked"}
+    )
 
 
 if __name__ == "__main__":

@@ -69,17 +69,23 @@ def on_edged(folder, shape, count):
 
     def go(method, **params):
         with daemon.client() as client:
-            run = client.call("follow", run=client.call(method, **params)["id"], types=[], until="person")
+            run = client.call(
+                "follow", run=client.call(method, **params)["id"], types=[], until="person"
+            )
         assert len(run["state"]["items"]) == count, run["reason"]
         return run
 
     daemon.start()
     try:
         if shape == "resume":
-            question = go("run", workflow="work", inputs={"count": count, "pause": True})["waiting"][0]["id"]
+            question = go("run", workflow="work", inputs={"count": count, "pause": True})[
+                "waiting"
+            ][0]["id"]
             result = resume_on_edged(daemon, lambda: go("answer", question=question))
         else:
-            result = measure(lambda: go("run", workflow="work", inputs={"count": count}), daemon.process.pid)
+            result = measure(
+                lambda: go("run", workflow="work", inputs={"count": count}), daemon.process.pid
+            )
     finally:
         daemon.stop()
     return result | {"size": (folder / "state" / "edged.db").stat().st_size}
@@ -102,7 +108,10 @@ class State(TypedDict):
 
 
 def on_langgraph(folder, shape, count):
-    path, config = folder / "langgraph.db", {"configurable": {"thread_id": "t"}, "recursion_limit": 100_000}
+    path, config = (
+        folder / "langgraph.db",
+        {"configurable": {"thread_id": "t"}, "recursion_limit": 100_000},
+    )
     builder = StateGraph(State).add_node("grow", lambda _: {"items": [ITEM]})
     builder.add_node("pause", lambda _: interrupt("Go on?") and None)
     if shape == "fan-out":
@@ -110,7 +119,9 @@ def on_langgraph(folder, shape, count):
     else:
         last = "pause" if shape == "resume" else END
         builder.add_edge(START, "grow")
-        builder.add_conditional_edges("grow", lambda state: "grow" if len(state["items"]) < count else last)
+        builder.add_conditional_edges(
+            "grow", lambda state: "grow" if len(state["items"]) < count else last
+        )
 
     def go(given):
         connection = sqlite3.connect(path, check_same_thread=False)
@@ -124,15 +135,21 @@ def on_langgraph(folder, shape, count):
 
     outputs = []
     result = go({"items": []})
-    return (go(Command(resume="yes")) if shape == "resume" else result) | {"size": path.stat().st_size}
+    return (go(Command(resume="yes")) if shape == "resume" else result) | {
+        "size": path.stat().st_size
+    }
 
 
 def on_floor(folder, _shape, count):
     import apsw
 
     connection = apsw.Connection(str(folder / "floor.db"))
-    connection.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE steps (item)").fetchall()
-    result = measure(lambda: [connection.execute("INSERT INTO steps VALUES (?)", [ITEM]) for _ in range(count)])
+    connection.execute(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE steps (item)"
+    ).fetchall()
+    result = measure(
+        lambda: [connection.execute("INSERT INTO steps VALUES (?)", [ITEM]) for _ in range(count)]
+    )
     connection.close()
     return result | {"size": (folder / "floor.db").stat().st_size}
 
@@ -155,16 +172,20 @@ def main():
         for shape, count, sides in CASES:
             for side in sides:
                 with tempfile.TemporaryDirectory(dir=options.folder) as folder:
-                    results[shape, count, side.__name__[3:]].append(side(Path(folder), shape, count))
-    medians = {case: {key: statistics.median(one[key] for one in rounds) for key in rounds[0]} for case, rounds in results.items()}
-    print(f"{'':16}{'':11}{'total ms':>9}{'ms each':>9}{'x edged':>9}{'store MB':>10}{'x edged':>9}{'kB written each':>17}")
+                    results[shape, count, side.__name__[3:]].append(
+                        side(Path(folder), shape, count)
+                    )
+    medians = {
+        case: {key: statistics.median(one[key] for one in rounds) for key in rounds[0]}
+        for case, rounds in results.items()
+    }
+    row = "{:16}{:11}{:>9}{:>9}{:>9}{:>10}{:>9}{:>17}".format
+    print(row("", "", "total ms", "ms each", "x edged", "store MB", "x edged", "kB written each"))
     for (shape, count, side), one in medians.items():
-        ours = medians[shape, count, "edged"]
-        print(
-            f"{f'{shape} {count:,}':16}{side:11}{one['seconds'] * 1e3:9.0f}{one['seconds'] / count * 1e3:9.3f}"
-            f"{one['seconds'] / ours['seconds']:9.2f}{one['size'] / 1e6:10.2f}{one['size'] / ours['size']:9.1f}"
-            f"{one['written'] / count / 1e3:17.1f}"
-        )
+        ours, seconds, size = medians[shape, count, "edged"], one["seconds"], one["size"]
+        figures = [seconds * 1e3, seconds * 1e3 / count, seconds / ours["seconds"], size / 1e6]
+        figures += [size / ours["size"], one["written"] / count / 1e3]
+        print(row(f"{shape} {count:,}", side, *(f"{figure:.2f}" for figure in figures)))
 
 
 if __name__ == "__main__":

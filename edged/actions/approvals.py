@@ -69,3 +69,9 @@ def unspent(entries: Sequence[e.SlotEntry]) -> tuple[e.Pause, e.Answered] | None
             assert isinstance(pause, e.Pause)
             return None if entry.value == VOID else (pause, entry)
     return None
+
+
+def declined(entries: Sequence[e.SlotEntry]) -> e.Answered | None:
+    """The denial, if a person has refused this attempt."""
+    _, answered = unspent(entries) or (None, None)
+    return answered if answered and answered.by and not answered.value["approved"] else None

@@ -96,15 +96,8 @@ class Gate:
 
     async def _write(self, call: Call) -> e.Called:
         slot, journal = call.slot, call.slot.journal
-        declined = (found := approvals.unspent(slot.entries)) and not (found[1].value or {}).get(
-            "approved"
-        )
-        if (
-            journal.progress.standing.stale
-            and call.request.recheck
-            and not slot.scope.closing
-            and not declined
-        ):
+        stale = journal.progress.standing.stale and not slot.scope.closing
+        if stale and call.request.recheck and not approvals.declined(slot.entries):
             await call.request.recheck()
         self._clear_to_write(call)
         async with AsyncExitStack() as held:
@@ -126,6 +119,7 @@ class Gate:
                     wiring=call.device.wiring,
                     authority=authority,
                     model_chosen=journal.progress.standing.model_chosen,
+                    tidying=slot.scope.closing,
                 )
             )
             cut_short = asyncio.Event()

@@ -57,24 +57,18 @@ def authority_for(call: Call, ruling: Ruling, policy: Policy) -> str:
     """On whose word the call goes ahead. Pauses for an approval if it needs one and has none."""
     slot, request = call.slot, call.request
     clock = slot.journal.clock
-    if found := approvals.unspent(slot.entries):
+    if denial := approvals.declined(slot.entries):
+        raise ToolError(
+            "declined", f"{denial.by} declined it" + (f": {denial.note}" if denial.note else "")
+        )
+    if ruling.action == "ask" and (found := approvals.unspent(slot.entries)):
         asked, answered = found
-        if answered.by and not answered.value["approved"]:
+        if not answered.by or (asked.until is not None and clock.now() >= asked.until):
             raise ToolError(
-                "declined",
-                f"{answered.by} declined it" + (f": {answered.note}" if answered.note else ""),
+                "expired", f"no approval was given and used within {spell(policy.approval_expiry)}"
             )
-        if ruling.action == "ask":
-            if not answered.by or (asked.until is not None and clock.now() >= asked.until):
-                raise ToolError(
-                    "expired",
-                    f"no approval was given and used within {spell(policy.approval_expiry)}",
-                )
-            if (
-                answered.boot == clock.boot
-                and asked.value["fingerprint"] == call.device.fingerprint
-            ):
-                return f"approved by {answered.by}"
+        if answered.boot == clock.boot and asked.value["fingerprint"] == call.device.fingerprint:
+            return f"approved by {answered.by}"
     if ruling.action == "allow":
         return ruling.because
     if not slot.ordinal:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from edged.cli import deciding, local, looking, models, running
+from edged.cli import deciding, learning, local, looking, models, running
 from edged.cli.common import ExitCode, config_option
 from edged.core import __version__
 from edged.core.data import printable
@@ -14,7 +14,7 @@ _SECTIONS = {
     "Setting up": (local, models),
     "Running": (running,),
     "Looking": (looking,),
-    "For approvers": (deciding,),
+    "For approvers": (deciding, learning),
 }
 
 

@@ -104,6 +104,14 @@ def say(text: str) -> None:
     click.echo(printable(text))
 
 
+def report(text: str, result: Json, as_json: bool) -> None:
+    """Say that something was done, in words or as its result."""
+    if as_json:
+        print_json(result or {})
+    else:
+        say(text)
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
     from rich.console import Console
     from rich.table import Table

@@ -4,25 +4,27 @@ from pathlib import Path
 
 import click
 
-from edged.cli.common import Commands, daemon, json_option, print_json, read_json, read_value, say
+from edged.cli.common import (
+    Commands,
+    daemon,
+    json_option,
+    print_json,
+    read_json,
+    read_value,
+    report,
+    say,
+)
 from edged.control import narration
 from edged.core.clock import spell
-from edged.core.data import Json, Values
+from edged.core.data import Values
 
 commands = Commands()
 
 note_option = click.option("--note", default="", help="A note for the record.")
 
 
-def _done(text: str, result: Json, as_json: bool) -> None:
-    if as_json:
-        print_json(result or {})
-    else:
-        say(text)
-
-
 def _goes_on(verb: str, run: Values, as_json: bool) -> None:
-    _done(f"{verb}. `edged follow {run['id']}` shows what comes of it.", run, as_json)
+    report(f"{verb}. `edged follow {run['id']}` shows what comes of it.", run, as_json)
 
 
 @commands.command()
@@ -101,7 +103,7 @@ def resolve(
 @json_option
 def rearm(tool: str, as_json: bool) -> None:
     """Refill a tool's limit."""
-    _done(f"The limit of {tool} is refilled.", daemon().call("rearm", tool=tool), as_json)
+    report(f"The limit of {tool} is refilled.", daemon().call("rearm", tool=tool), as_json)
 
 
 @commands.command()
@@ -110,7 +112,7 @@ def rearm(tool: str, as_json: bool) -> None:
 @json_option
 def disable(tool: str, note: str, as_json: bool) -> None:
     """Switch a tool off, until it is enabled."""
-    _done(f"{tool} is switched off.", daemon().call("disable", tool=tool, note=note), as_json)
+    report(f"{tool} is switched off.", daemon().call("disable", tool=tool, note=note), as_json)
 
 
 @commands.command()
@@ -118,7 +120,7 @@ def disable(tool: str, note: str, as_json: bool) -> None:
 @json_option
 def enable(tool: str, as_json: bool) -> None:
     """Switch a tool back on."""
-    _done(f"{tool} is switched on.", daemon().call("enable", tool=tool), as_json)
+    report(f"{tool} is switched on.", daemon().call("enable", tool=tool), as_json)
 
 
 @commands.command()
@@ -132,14 +134,14 @@ def maintenance(state: str, note: str, as_json: bool) -> None:
         if state == "on"
         else "Writes go on."
     )
-    _done(text, daemon().call("maintenance", on=state == "on", note=note), as_json)
+    report(text, daemon().call("maintenance", on=state == "on", note=note), as_json)
 
 
 @commands.command()
 @json_option
 def acknowledge(as_json: bool) -> None:
     """Accept that the store was lost, and allow writes again."""
-    _done(
+    report(
         "Writes are allowed again. Limits start from zero.", daemon().call("acknowledge"), as_json
     )
 
@@ -150,7 +152,7 @@ def acknowledge(as_json: bool) -> None:
 def backup(path: Path, as_json: bool) -> None:
     """Have the daemon copy its store to a new file."""
     daemon().call("backup", path=str(path.absolute()))
-    _done(f"The store is copied to {path}.", {"path": str(path.absolute())}, as_json)
+    report(f"The store is copied to {path}.", {"path": str(path.absolute())}, as_json)
 
 
 @commands.group(cls=Commands)
@@ -171,7 +173,7 @@ def thread() -> None:
 def prune(name: str, keep: int, as_json: bool) -> None:
     """Drop a thread's earlier runs. Its state stays as it is."""
     result = daemon().call("thread.prune", thread=name, keep=keep)
-    _done(f"Runs dropped: {result['runs']}.", result, as_json)
+    report(f"Runs dropped: {result['runs']}.", result, as_json)
 
 
 @thread.command()
@@ -181,7 +183,7 @@ def prune(name: str, keep: int, as_json: bool) -> None:
 def copy(name: str, to: str, as_json: bool) -> None:
     """Copy a thread, with its history, to a new name."""
     result = daemon().call("thread.copy", thread=name, to=to)
-    _done(f"Runs copied: {result['runs']}.", result, as_json)
+    report(f"Runs copied: {result['runs']}.", result, as_json)
 
 
 @thread.command()
@@ -190,4 +192,4 @@ def copy(name: str, to: str, as_json: bool) -> None:
 def delete(name: str, as_json: bool) -> None:
     """Drop a thread and all its runs."""
     result = daemon().call("thread.delete", thread=name)
-    _done(f"Runs dropped: {result['runs']}.", result, as_json)
+    report(f"Runs dropped: {result['runs']}.", result, as_json)

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta
 
 from edged.control import protocol
 from edged.control.peers import Peer
@@ -18,6 +18,7 @@ from edged.core.journal import Durability, RunOptions
 from edged.runtime import Runtime, events, overview, views
 from edged.runtime.operator import Operator
 from edged.store import RunJournal
+from edged.workflow.cases import Cases
 
 Seq = Annotated[int, Meta(ge=0, le=2**53)]
 Page = Annotated[int, Meta(ge=1, le=10_000)]
@@ -113,6 +114,9 @@ class Methods:
         audit = self._store.audit
         return audit.page(audit.last() - limit if after is None else after, limit)
 
+    async def cases(self) -> list[Values]:
+        return Cases(self._store.memory).listed()
+
     async def audit_verify(self) -> Values:
         return await asyncio.to_thread(self._store.audit.verify)
 
@@ -183,6 +187,20 @@ class Methods:
                 run, happened=happened, by=self._approver(), call=call, result=result
             )
         )
+
+    async def confirm(
+        self, run: str, choice: str | None = None, none: bool = False, seq: Seq | None = None
+    ) -> Values:
+        if none and choice:
+            raise Invalid("give either a choice or none")
+        return await self._operator.confirm(
+            run, self._approver(), choice=None if none else choice or UNSET, seq=seq
+        )
+
+    async def forget(self, case: str) -> None:
+        self._approver()
+        if not await asyncio.to_thread(Cases(self._store.memory).forget, case):
+            raise Refused(f"no case '{case}'; `edged cases` lists them", code="not_found")
 
     async def rearm(self, tool: str) -> None:
         await self._operator.rearm(tool, self._approver())

@@ -86,8 +86,9 @@ class Standing(Struct, omit_defaults=True):
     crashes: int = 0
     """How often the daemon has died under it since it last got anything done."""
     halt: Ending | None = None
+    cancelled: bool = False
     abandoned: bool = False
-    """It was told to halt twice, so even `finally` is given up."""
+    """Even `finally` is given up: it was cancelled twice, or that too ran out of time."""
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, kw_only=True, tag_field="type"):
@@ -153,6 +154,8 @@ class Moved(Entry, frozen=True, kw_only=True, tag="status"):
     status: Status
     waiting_for: str | None = None
     ending: Ending | None = None
+    holding: bool = False
+    """It is queued and has not let go of its devices."""
     crashed: bool = False
     """It was running when the daemon died."""
     repaired: tuple[tuple[str, str], ...] = ()
@@ -164,6 +167,7 @@ class Halted(Entry, frozen=True, kw_only=True, tag="halt"):
 
     ending: Ending
     by: str = ""
+    abandon: bool = False
 
 
 class Rebooted(Entry, frozen=True, kw_only=True, tag="reboot"):
@@ -187,6 +191,9 @@ class Decided(SlotEntry, frozen=True, kw_only=True, tag="decision"):
     choice: str | None
     by: Literal["rule", "model"] | None
     confidence: float
+    topic: str = ""
+    """The workflow and node under which an operator's correction is kept."""
+    choices: tuple[str, ...] = ()
     scores: dict[str, float] = {}
     nearest: tuple[Neighbour, ...] = ()
     args: Values = {}
@@ -225,6 +232,8 @@ class Intent(SlotEntry, frozen=True, kw_only=True, tag="intent"):
     authority: str
     """The rule that allowed it, or who approved it."""
     model_chosen: bool = False
+    tidying: bool = False
+    """A `finally` made it, without first checking whether the fault had gone."""
 
 
 class Called(SlotEntry, frozen=True, kw_only=True, tag="call"):

@@ -42,7 +42,7 @@ class RunOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     tags: tuple[str, ...] = ()
     metadata: Values = {}
     parent: str | None = None
-    """The run that it was forked from, at checkpoint `parent_seq`. `inputs` then edits the state."""
+    """The run that it forks from, at checkpoint `parent_seq`. `inputs` then edits the state."""
     parent_seq: int = 0
     by: str = ""
 
@@ -134,7 +134,7 @@ class Scope:
 
     @contextmanager
     def spending(self, resource: Resource) -> Iterator[None]:
-        """Hold one of `resource` while it is being used, so that parallel tasks cannot overspend."""
+        """Hold one of `resource` while it is in use, so that parallel tasks cannot overspend."""
         self.check_budget(resource)
         self.journal.under_way[resource] += 1
         try:

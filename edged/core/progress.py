@@ -169,7 +169,8 @@ class Progress:
             case e.Checked():
                 self.frame(entry.task).checked = entry
             case e.Halted():
-                self.standing.abandoned = self.standing.halt is not None
+                self.standing.abandoned |= entry.abandon
+                self.standing.cancelled |= bool(entry.by)
                 self.standing.halt = self.standing.halt or entry.ending
             case e.Rebooted():
                 self.standing.stale = self.standing.rebooted = True
@@ -194,7 +195,8 @@ class Progress:
         match entry:
             case e.Intent():
                 standing.tool_calls += 1
-                standing.stale = standing.rebooted = False
+                if not entry.tidying:
+                    standing.stale = standing.rebooted = False
                 self.disturbed = self.seq
             case e.Called(effect="read") | e.Called(status="dry" | "refused"):
                 standing.tool_calls += 1

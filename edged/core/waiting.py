@@ -24,7 +24,7 @@ class Bell:
 
 
 async def see_through(work: asyncio.Future[T], on_cancel: Callable[[], object] = lambda: None) -> T:
-    """Await `work`. A cancel is passed to `on_cancel`, and takes effect once `work` has finished."""
+    """Await `work`. A cancel goes to `on_cancel`, and takes effect once `work` has finished."""
     cancelled = None
     while not work.done():
         try:

@@ -89,7 +89,7 @@ async def serve(file: Path, clock: Clock) -> None:
 
 
 async def make_safe(file: Path, *, everything: bool) -> dict[str, str | None]:
-    """For when no daemon is running: end interrupted pulses, or put every output at its safe level."""
+    """With no daemon running: end interrupted pulses, or put every output at its safe level."""
     state_dir = locate(file).state_dir
     with exclusive(state_dir / _LOCK, str(state_dir)):
         return await Outputs(state_dir).make_safe(Clock(), everything=everything)

@@ -14,7 +14,7 @@ from edged.files import Spec
 
 @dataclass(frozen=True)
 class Tool:
-    """Something a device can do. `run` gets validated arguments, and a timeout that it must keep."""
+    """Something a device can do. `run` gets valid arguments, and a timeout that it must keep."""
 
     spec: ToolSpec
     run: Callable[[Values, float], Awaitable[Json]]
@@ -58,8 +58,8 @@ class Adapter(ABC):
     """Drives one device. Register a subclass under the `edged.adapters` entry point.
 
     It is constructed as `Adapter(settings, context)`, which must touch no hardware: `edged check`
-    does it too. A failure is a `ToolError`: `timeout`, `absent`, `owned`, `rejected` or `bad_reply`.
-    The gate makes one call at a time per `wiring`, and `open`s the device before each.
+    does it too. A failure is a `ToolError`: `timeout`, `absent`, `owned`, `rejected` or
+    `bad_reply`. The gate makes one call at a time per `wiring`, and `open`s the device before each.
     """
 
     Settings: ClassVar[type[Spec]] = Spec
@@ -94,7 +94,7 @@ class Adapter(ABC):
         raise NotImplementedError
 
     def expect_late_reply(self, steps: Sequence[Any], timeout: float) -> None:
-        """The last daemon died in the middle of this command, so its reply may yet arrive."""
+        """The last daemon got no reply to this command, so one may yet arrive."""
 
     async def make_safe(self) -> None:
         """Open an output at its safe level. For an adapter that sets `has_safe_level`."""

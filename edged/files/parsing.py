@@ -94,7 +94,11 @@ def _union(item: Item, members: tuple[Any, ...]) -> Any:
 
 @functools.cache
 def _fields(kind: type[msgspec.Struct]) -> dict[str, structs.FieldInfo]:
-    return {field.encode_name: field for field in structs.fields(kind) if field.name != "place"}
+    return {
+        field.encode_name: field
+        for field in structs.fields(kind)
+        if field.name != "place" and not field.encode_name.startswith("_")
+    }
 
 
 def keys_of(kind: type[msgspec.Struct]) -> tuple[str, ...]:

@@ -127,6 +127,7 @@ class Engine:
         self.namespace = namespace
         self.frame: Frame = journal.progress.frame(namespace)
         self._parent = parent
+        self._unwinding: e.Ending | None = None
         self._keep: bool = not parent or (parent.engine._keep and graph.persistence != "none")
         self._slots = asyncio.Semaphore(graph.concurrency)
         self._node_slots = {
@@ -165,8 +166,8 @@ class Engine:
                 self.close(ending_of(error))
             if self._keep:
                 await self.journal.end_step()
-        if self._parent and not self._parent.closing:
-            self._halt_if_told(closing=False)
+        if self._parent:
+            self._halt_if_told(closing=self._parent.closing)
         assert self.checkpoint.ending is not None
         return self.checkpoint.ending
 
@@ -239,28 +240,44 @@ class Engine:
             await self.journal.end_step()
 
     async def _step(self) -> None:
-        checkpoint, logs = self.checkpoint, self.frame.tasks
-        todo = {planned.key(checkpoint.step): planned for planned in checkpoint.next}
-        todo = {
-            key: planned for key, planned in todo.items() if key not in logs or not logs[key].done
-        }
-        if self._halt(closing=self.closing):
-            # Only subgraphs that have begun go on, to run their own `finally`.
-            todo = {
-                key: planned for key, planned in todo.items() if key in logs and logs[key].frames
-            }
-        else:
-            self._before_step(checkpoint)
-        attend = self._attend if len(todo) == 1 else self._attend_in_turn
         try:
-            await run_together(
-                self.journal, [partial(attend, key, planned) for key, planned in todo.items()]
-            )
-        except Exception:
+            self._halt_if_told(closing=self.closing)
+            self._before_step(self.checkpoint)
+            await self._run_tasks(self._unfinished())
+            self._halt_if_told(closing=self.closing)
+        except (StoreError, Leave):
+            raise
+        except Exception as error:
+            await self._unwind(ending_of(error))
             self._halt_if_told(closing=self.closing)
             raise
-        self._halt_if_told(closing=self.closing)
         self._record(planning.after_step(self.graph, self.frame))
+
+    def _unfinished(self) -> dict[str, e.Planned]:
+        checkpoint, logs = self.checkpoint, self.frame.tasks
+        tasks = {planned.key(checkpoint.step): planned for planned in checkpoint.next}
+        return {key: one for key, one in tasks.items() if key not in logs or not logs[key].done}
+
+    async def _run_tasks(self, tasks: Mapping[str, e.Planned]) -> None:
+        attend = self._attend if len(tasks) == 1 else self._attend_in_turn
+        await run_together(self.journal, [partial(attend, *task) for task in tasks.items()])
+
+    async def _unwind(self, ending: e.Ending) -> None:
+        """The step cannot finish, so subgraphs that it left halfway get to run their `finally`."""
+
+        def left_halfway(key: str, planned: e.Planned) -> bool:
+            subgraph, log = self.graph.nodes[planned.node].subgraph, self.frame.tasks.get(key)
+            return bool(subgraph and subgraph.has_finally and log and log.frames and not log.failed)
+
+        self._unwinding = ending
+        try:
+            await self._run_tasks(
+                {key: one for key, one in self._unfinished().items() if left_halfway(key, one)}
+            )
+        except (Halt, ToolError, GraphError):
+            pass  # the error that began the unwinding is the one to report
+        finally:
+            self._unwinding = None
 
     def _before_step(self, checkpoint: e.Checkpoint) -> None:
         options, graph = self.journal.options, self.graph
@@ -276,13 +293,14 @@ class Engine:
         if any(stops.values()) or breakpoint_key(checkpoint.step) in self.frame.tasks:
             scope.ask(stops, "breakpoint")
 
-    def _halt(self, *, closing: bool) -> e.Ending | None:
-        standing = self.journal.progress.standing
-        return standing.halt if standing.abandoned or not closing else None
-
     def _halt_if_told(self, *, closing: bool) -> None:
-        if ending := self._halt(closing=closing):
-            raise Halt(ending) from None
+        """By the run as a whole, or by a graph above this one that is unwinding."""
+        standing, parent = self.journal.progress.standing, self._parent
+        if standing.halt and (standing.abandoned or not closing):
+            raise Halt(standing.halt) from None
+        own = self.frame.checkpoint and self.frame.checkpoint.closing
+        if parent and parent.engine._unwinding and not (own and closing):
+            raise Halt(parent.engine._unwinding) from None
 
     def _record(self, checkpoint: e.Checkpoint) -> None:
         if not self._parent:

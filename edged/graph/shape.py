@@ -146,3 +146,9 @@ class Graph:
     break_after: frozenset[str] = frozenset()
     persistence: Literal["invocation", "thread", "none"] = "invocation"
     """As a subgraph: how long its state is kept."""
+
+    @property
+    def has_finally(self) -> bool:
+        """Whether it, or a graph inside it, has anything to do when it is cut short."""
+        inner = (node.subgraph for node in self.nodes.values())
+        return bool(self.finally_) or any(graph and graph.has_finally for graph in inner)

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
 from edged.core.entries import Pause
-from edged.core.journal import Journal, Paused, until_ready
+from edged.core.errors import StoreError
+from edged.core.journal import Halt, Journal, Paused, until_ready
 from edged.core.waiting import see_through
 
 
@@ -39,10 +40,16 @@ class _Step:
         finally:
             if left := [worker for worker in workers if worker.cancel()]:
                 await see_through(asyncio.gather(*left, return_exceptions=True))
-        if self._failed:
-            raise self._failed[min(self._failed)]
-        if self._paused:
-            raise Paused([pause for index in sorted(self._paused) for pause in self._paused[index]])
+        failures = [self._failed[index] for index in sorted(self._failed)]
+        pauses = [pause for index in sorted(self._paused) for pause in self._paused[index]]
+        for failure in failures:
+            if isinstance(failure, Halt | StoreError):
+                raise failure
+        # A failure waits for a doubt: its error route might make the doubted call again.
+        if failures and not (pauses := [pause for pause in pauses if pause.kind == "doubt"]):
+            raise failures[0]
+        if pauses:
+            raise Paused(pauses)
 
     async def _attend(self, index: int, task: Callable[[], Awaitable[None]]) -> None:
         while True:

@@ -121,7 +121,7 @@ class StateGraph(Generic[State]):
         """Check the graph, and make it runnable.
 
         For a subgraph, a `checkpointer` of True keeps its state across the thread, and False keeps
-        none. `policy` is a list of rules, as a site file writes them, for tools called `python.NAME`.
+        none. `policy` is a site file's list of rules, in which a tool is called `python.NAME`.
         """
         nodes = {key: replace(node, edges=[], branches=[]) for key, node in self._nodes.items()}
         named = [source for source, _ in self._edges + self._branches] + [

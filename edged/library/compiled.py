@@ -54,7 +54,7 @@ class CompiledGraph(Generic[State]):
         durability: Durability = "sync",
         live: bool = False,
     ) -> Values:
-        """Run to the end and return the output, or to an interrupt, listed under `__interrupt__`."""
+        """Run to the end, or to interrupts, which the output lists under `__interrupt__`."""
         scope = current_scope.get(None)
         return block_on(
             self.ainvoke(input, config, durability=durability, live=live),

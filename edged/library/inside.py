@@ -75,7 +75,7 @@ def decide(
     *,
     min_confidence: float = MIN_CONFIDENCE,
 ) -> Any:
-    """Have the graph's model pick a choice. The result has `choice` (None if unsure) and `confidence`."""
+    """Have the graph's model choose. The result has `choice` (None if unsure) and `confidence`."""
     listed = (
         [Choice(name, means) for name, means in choices.items()]
         if isinstance(choices, Mapping)

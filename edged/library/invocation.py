@@ -1,4 +1,4 @@
-"""One call of `invoke` or `stream`: finding the run that it means, and taking it as far as it goes."""
+"""One `invoke` or `stream`: finding the run that it means, and taking it as far as it goes."""
 
 import asyncio
 import re
@@ -131,7 +131,7 @@ class Invocation:
         self.journal.continue_thread()
 
     async def run(self) -> None:
-        """Until the run ends or needs a person. A node's error is raised, and can be resumed from."""
+        """Until the run ends or needs a person. A node's error is raised, and is resumable."""
         journal = self.journal
         if journal.progress.moved.status != "running":
             return

@@ -17,7 +17,7 @@ from edged.model.words import Keywords, cues
 
 _RIDGE = 2
 _SAME_FAULT = 0.5
-"""A background line this like one of a choice's examples is that choice, and not "something else"."""
+"""A background line this like one of a choice's examples is that choice, and no other fault."""
 _NEAREST = 3
 
 

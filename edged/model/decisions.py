@@ -26,6 +26,7 @@ class Decision:
     rules: Mapping[str, Sequence[re.Pattern[str]]] = field(default_factory=dict)
     fills: Mapping[str, ToolSpec] = field(default_factory=dict)
     """For a choice whose call the model completes: that call, with just those arguments."""
+    topic: str = ""
 
     async def make(
         self,
@@ -46,6 +47,8 @@ class Decision:
             choice=None,
             by=None,
             confidence=0,
+            topic=self.topic,
+            choices=tuple(choice.name for choice in self.choices),
             note=_CUT * (kept != evidence),
         )
         matched = [

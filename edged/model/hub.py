@@ -45,8 +45,8 @@ _PREFERRED = ("q4_0", "q4_k_m", "q8_0")
 
 
 def parts_of(name: str) -> list[str]:
-    """Whatever the language model, the decider uses the embedding model beside it."""
-    return list(dict.fromkeys([name, cache.EMBEDDING]))
+    """The default is two files. Its embedding model also serves any other language model."""
+    return [name, cache.EMBEDDING] if name == "default" else [name]
 
 
 def pull(name: str, say: Callable[[str], object], *, force: bool = False) -> cache.Installed:

@@ -102,7 +102,7 @@ class Llama:
         return self._piece.raw[:length]
 
     def shorten(self, text: str, tokens: int) -> str:
-        """Within a number of tokens, the beginning and the end: a report's subject and its cause."""
+        """Keep the beginning and the end, where a report has its subject and its cause."""
         whole, half = self.tokenize(text), tokens // 2 - 8
         if len(whole) < tokens:
             return text

@@ -150,9 +150,16 @@ class LocalModel:
         pipe = subprocess.PIPE
         # -P, so that no module is picked up from the working directory.
         self._process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", "edged.model.worker", stdin=pipe, stdout=pipe, stderr=pipe, limit=1 << 22,
+            sys.executable,
+            "-P",
+            "-m",
+            "edged.model.worker",
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            limit=1 << 22,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        )  # fmt: skip
+        )
         assert self._process.stdin is not None
         self._process.stdin.write(msgspec.json.encode(setup) + b"\n")
 

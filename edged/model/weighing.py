@@ -51,12 +51,12 @@ class Weights:
 
 
 WITH_EMBEDDING = Weights(
-    choices={"meaning": 20.9, "keywords": 7.45, "label": 0.2},
-    other={"base": 1.11, "meaning": 24.0, "label": 1.29},
-    trouble={"base": 0.53, "well_word": -2.71, "trouble_word": 2.82, "meaning": 1.8, "label": 0.68},
+    choices={"keywords": 7.61, "label": 0.19, "meaning": 20.56},
+    other={"base": 2.09, "label": 1.33, "meaning": 21.27},
+    trouble={"base": 0.57, "well_word": -2.97, "trouble_word": 3.12, "label": 0.7, "meaning": 1.88},
 )
 WITHOUT_EMBEDDING = Weights(
-    choices={"keywords": 10, "label": 0.4},
-    other={"base": 3, "label": 1},
-    trouble={"base": 0.53, "well_word": -2.71, "trouble_word": 2.82, "label": 0.68},
+    choices={"keywords": 14.9, "label": 0.38},
+    other={"base": 6.04, "label": 1.53},
+    trouble={"base": 0.62, "well_word": -3.03, "trouble_word": 3.48, "label": 0.74},
 )

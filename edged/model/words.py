@@ -37,7 +37,7 @@ def tidy(text: str) -> str:
 
 
 def cues(text: str) -> tuple[bool, bool]:
-    """Whether it has an English word for all being well, that is not denied, and one for trouble."""
+    """Whether it has an English word for all being well, undenied, and one for trouble."""
     words = tidy(text)
     well = any(
         not _DENIED.search(words, max(0, found.start() - 40), found.start())

@@ -1,7 +1,7 @@
 """The model's process. It reads requests on standard input and answers on standard output.
 
-Its first line of input is its `Setup`. It exits when its input closes, so it cannot outlive the daemon
-by more than the request in hand.
+Its first line of input is its `Setup`. It exits when its input closes, so it cannot outlive the
+daemon by more than the request in hand.
 """
 
 import os

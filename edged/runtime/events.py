@@ -27,7 +27,7 @@ _PAGE = 200
 async def records(
     store: Store, row: RunRow, after: int, active: Callable[[], RunJournal | None]
 ) -> AsyncIterator[e.Record]:
-    """The entries after `after`, as they reach the disk, for as long as `active` gives a journal."""
+    """The entries after `after`, as they reach the disk, while `active` gives a journal."""
     while True:
         journal = active()
         if page := list(itertools.islice(store.runs.records(row.no, after), _PAGE)):

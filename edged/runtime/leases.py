@@ -6,7 +6,7 @@ from edged.core.waiting import Bell
 
 
 class Leases:
-    """A run gets all that it asks for or nothing, so runs cannot deadlock, and none is overtaken."""
+    """A run gets all that it asks for or nothing, so none deadlocks, and none is overtaken."""
 
     def __init__(self) -> None:
         self._line: dict[str, AbstractSet[str]] = {}

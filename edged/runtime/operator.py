@@ -1,15 +1,20 @@
 """What an operator can do to runs and tools."""
 
+import asyncio
+
+from msgspec import UNSET, UnsetType
+
 from edged.actions import approvals
 from edged.core import entries as e
 from edged.core.data import Json, Values
-from edged.core.errors import Invalid, Refused
+from edged.core.errors import Invalid, Refused, suggest
 from edged.devices.device import find_tool
 from edged.files import Schema
 from edged.runtime import views
 from edged.runtime.run import Run
 from edged.runtime.runtime import Runtime
 from edged.store.ledger import OpenIntent
+from edged.workflow.cases import Cases
 
 
 class Operator:
@@ -90,9 +95,42 @@ class Operator:
         run = self._runtime.runs.get(row.id)
         if not run or run.journal.progress.moved.status in e.ENDED:
             raise Refused(f"run {row.id} has ended already")
-        run.halt(e.Ending("cancelled", f"Cancelled by {by}."), by)
+        run.cancel(by)
         await run.journal.commit()
         return row.id
+
+    async def confirm(
+        self,
+        run_id: str,
+        by: str,
+        *,
+        choice: str | UnsetType | None = UNSET,
+        seq: int | None = None,
+    ) -> Values:
+        """Say what a decision's evidence meant: by default, what was chosen. None is no choice."""
+        row = self._store.runs.find(run_id)
+        made = {
+            one.seq: one.entry
+            for one in self._store.runs.calls(row.no)
+            if isinstance(one.entry, e.Decided)
+        }
+        if not made:
+            raise Refused(f"run {row.id} made no decision", code="not_found")
+        if seq not in made and (seq or len(made) > 1):
+            raise Invalid(f"say which decision, with --seq: {', '.join(map(str, made))}")
+        decision = made[seq or next(iter(made))]
+        if choice is UNSET and decision.choice is None:
+            raise Invalid(
+                "it was unsure; give --none, or --choice with one of: "
+                f"{', '.join(decision.choices)}"
+            )
+        meant = decision.choice if choice is UNSET else choice
+        if meant is not None and meant not in decision.choices:
+            raise Invalid(f"no choice '{meant}'{suggest(meant, decision.choices)}")
+        await asyncio.to_thread(
+            Cases(self._store.memory).learn, decision.topic, decision.evidence, meant, by
+        )
+        return {"topic": decision.topic, "choice": meant}
 
     async def rearm(self, tool: str, by: str) -> None:
         device, _ = find_tool(self._runtime.site.devices, tool)

@@ -49,7 +49,7 @@ class Run:
         self._wirings = {wiring for wiring, _ in self._writes}
 
     def line_up(self) -> None:
-        """Ask for its thread, and for its devices unless it is waiting for a person or the thread."""
+        """Ask for its thread, and for its devices unless it waits for a person or the thread."""
         around, thread = self._around, self.journal.row.thread
         around.threads.request(self.id, {thread} if thread else set())
         if around.threads.holds(self.id) and self.journal.progress.moved.waiting_for in (
@@ -60,11 +60,15 @@ class Run:
 
     def wake(self) -> None:
         """Note that a pause has been answered, in the same commit as the answer."""
-        if self.journal.progress.moved.status == "waiting":
-            self.journal.append(e.Moved(status="queued"))
+        if (moved := self.journal.progress.moved).status == "waiting":
+            self.journal.append(e.Moved(status="queued", holding=moved.waiting_for == "timer"))
 
-    def halt(self, ending: e.Ending, by: str = "") -> None:
-        self.journal.append(e.Halted(ending=ending, by=by))
+    def cancel(self, by: str) -> None:
+        ending, again = (
+            e.Ending("cancelled", f"Cancelled by {by}."),
+            self.journal.progress.standing.cancelled,
+        )
+        self.journal.append(e.Halted(ending=ending, by=by, abandon=again))
         self.wake()
         if self._attempt:
             self._attempt.cancel()
@@ -82,7 +86,7 @@ class Run:
                         raise
         except asyncio.CancelledError:
             if self.journal.progress.moved.status == "running":
-                self.journal.append(e.Moved(status="queued"))
+                self.journal.append(e.Moved(status="queued", holding=True))
             await self.journal.commit()
             raise
         repaired = self._writes if ending.outcome == "repaired" else ()
@@ -99,11 +103,9 @@ class Run:
             self.wake()
         if progress.moved.status != "waiting":
             await self._take_turn()
-        budget = journal.options.budget.time
+        budget, halted = journal.options.budget.time, bool(progress.standing.halt)
         # A run that has been halted gets the same time again, for its `finally`.
-        left = budget and budget * (2 if progress.standing.halt else 1) - progress.time_used(
-            clock.now()
-        )
+        left = budget and budget * (2 if halted else 1) - progress.time_used(clock.now())
         try:
             async with clock.deadline(None if left is None else clock.now() + left):
                 if left is not None and left <= 0:
@@ -121,14 +123,16 @@ class Run:
             ending = e.Ending("failed", reason, error=e.Fault("budget", reason))
             if progress.standing.abandoned:
                 return progress.standing.halt
-            journal.append(e.Halted(ending=ending))
+            journal.append(e.Halted(ending=ending, abandon=halted))
             self.wake()
             return None
 
     async def _take_turn(self) -> None:
         around, progress = self._around, self.journal.progress
         # A run that was cancelled with nothing to tidy up has no need of a turn.
-        if not progress.standing.halt or (progress.root.checkpoint and self._workflow.has_finally):
+        if not progress.standing.halt or (
+            progress.root.checkpoint and self._workflow.graph.has_finally
+        ):
             await around.threads.granted(self.id)
             around.devices.request(self.id, self._wirings)
             await around.devices.granted(self.id)

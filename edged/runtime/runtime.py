@@ -31,6 +31,7 @@ MAX_OPEN_RUNS = 1000
 MAX_CRASHES = 5
 
 _STORE_RETRY = 5
+_LATEST_REPLY = 3600
 # Retention is applied this many seconds after a run ends, or this many runs later if that is
 # sooner.
 _TIDY_AFTER = 60
@@ -71,18 +72,11 @@ class Runtime:
 
     async def start(self) -> None:
         """Take up the runs that the last daemon left open."""
-        rows = self.store.runs.open()
-        open_runs = {row.id for row in rows}
-        for intent in self.store.ledger.open_intents():
-            for device in self.site.devices.values():
-                if intent.run in open_runs and device.wiring == intent.wiring:
-                    device.expect_late_reply(intent.tool.partition(".")[2])
-        # Those that had begun go first: they held their threads and devices.
-        journals = [self.store.journal(row) for row in rows]
-        for journal in sorted(
-            journals,
-            key=lambda one: _precedence(one.progress.moved, bool(one.progress.root.checkpoint)),
-        ):
+        unanswered = self.store.ledger.unanswered(self.store.clock.now() - _LATEST_REPLY)
+        for device in self.site.devices.values():
+            if device.wiring in unanswered:
+                device.expect_late_reply(unanswered[device.wiring])
+        for journal in sorted(map(self.store.journal, self.store.runs.open()), key=_precedence):
             with suppress(StoreError):
                 await self._recover(journal)
         self._spawn(self._keep_tidy())
@@ -196,7 +190,7 @@ class Runtime:
         if row.boot != boot:
             journal.append(e.Rebooted(boot=boot))
         if progress.moved.status == "running":
-            journal.append(e.Moved(status="queued", crashed=True))
+            journal.append(e.Moved(status="queued", crashed=True, holding=True))
         try:
             if progress.standing.crashes >= MAX_CRASHES:
                 raise Refused(
@@ -226,7 +220,7 @@ class Runtime:
         return run
 
     async def _supervise(self, run: Run, workflow: Workflow) -> None:
-        """A run whose journal cannot be written stands still, and then starts again from the disk."""
+        """A run whose journal cannot be written stands still, and then resumes from the disk."""
         try:
             while True:
                 try:
@@ -274,5 +268,8 @@ class Runtime:
         task.add_done_callback(self._tasks.discard)
 
 
-def _precedence(moved: e.Moved, begun: bool) -> tuple[bool, bool]:
-    return not begun, moved.status == "queued"
+def _precedence(journal: RunJournal) -> tuple[bool, bool]:
+    """Those that held their devices get them back, and then those that held their threads."""
+    moved = journal.progress.moved
+    held = moved.status == "running" or moved.waiting_for == "timer" or moved.holding
+    return not held, not journal.progress.root.checkpoint

@@ -57,6 +57,15 @@ class StoredLedger:
             for run, task, slot, wiring, tool, effect, args in rows
         ]
 
+    def unanswered(self, since: float) -> dict[str, str]:
+        """By wiring, the tool of the latest write after `since`, if that got no reply."""
+        latest = "SELECT max(no) FROM intents WHERE uptime > ? GROUP BY wiring"
+        return dict(
+            self._database.rows(
+                f"SELECT wiring, tool FROM intents WHERE NOT answered AND no IN ({latest})", [since]
+            )
+        )
+
     def switch(self, name: str) -> str | None:
         note: str | None = self._database.value("SELECT note FROM switches WHERE name = ?", [name])
         return note
@@ -101,9 +110,12 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
     def note(event: str, **details: object) -> None:
         audit.add(sql, record.wall, record.uptime, event, run=run.id, **details)
 
-    def close(entry: e.SlotEntry) -> None:
+    def close(entry: e.SlotEntry, *, answered: bool = False) -> None:
         where = "open AND run = ? AND task = ? AND slot = ?"
-        sql.execute(f"UPDATE intents SET open = 0 WHERE {where}", [run.id, entry.task, entry.slot])
+        sql.execute(
+            f"UPDATE intents SET open = 0, answered = ? WHERE {where}",
+            [answered, run.id, entry.task, entry.slot],
+        )
 
     match entry := record.entry:
         case e.Moved(ending=ending):
@@ -111,9 +123,16 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
                 "UPDATE runs SET status = ?, waiting_for = ?, outcome = ?, reason = ?, "
                 "updated = ?, "
                 "uptime = ? WHERE no = ?",
-                [entry.status, entry.waiting_for, ending and ending.outcome, ending and ending.reason,
-                 record.wall, record.uptime, run.no],
-            )  # fmt: skip
+                [
+                    entry.status,
+                    entry.waiting_for,
+                    ending and ending.outcome,
+                    ending and ending.reason,
+                    record.wall,
+                    record.uptime,
+                    run.no,
+                ],
+            )
             for wiring, tool in entry.repaired:
                 sql.execute(
                     "UPDATE intents SET repaired = 1 WHERE wiring = ? AND tool = ? AND NOT "
@@ -127,9 +146,18 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
             sql.execute(
                 "INSERT INTO intents (wiring, tool, name, effect, args, run, task, slot, uptime) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [entry.wiring, _short(entry.tool), entry.tool, entry.effect, as_text(entry.args),
-                 run.id, entry.task, entry.slot, record.uptime],
-            )  # fmt: skip
+                [
+                    entry.wiring,
+                    _short(entry.tool),
+                    entry.tool,
+                    entry.effect,
+                    as_text(entry.args),
+                    run.id,
+                    entry.task,
+                    entry.slot,
+                    record.uptime,
+                ],
+            )
             note(
                 "intent",
                 tool=entry.tool,
@@ -142,7 +170,7 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
             )
         case e.Called() if entry.effect != "read" and not run.options.dry_run:
             if entry.status != "doubt":
-                close(entry)
+                close(entry, answered=not entry.error or entry.error.code == "rejected")
             note(
                 entry.status,
                 tool=entry.tool,

@@ -26,7 +26,7 @@ class Reserve:
                     os.posix_fallocate(file.fileno(), 0, SIZE)
 
     def release(self, below: int = SIZE) -> bool:
-        """Give the space up if the disk has no more than `below` free. Returns whether that happened."""
+        """Give the space up if at most `below` is free. Returns whether that happened."""
         if self.spent or shutil.disk_usage(self._path.parent).free > below:
             return False
         self._path.unlink()

@@ -17,7 +17,8 @@ _AUDIT_RECORD_BYTES = 500
 _DROPPABLE = f"""
     NOT {OPEN}
     AND id NOT IN (SELECT run FROM intents WHERE open AND effect = 'unrepeatable')
-    AND (thread IS NULL OR thread NOT IN (SELECT thread FROM runs WHERE status = 'queued' AND {OPEN} AND thread IS NOT NULL))
+    AND (thread IS NULL OR thread NOT IN
+        (SELECT thread FROM runs WHERE status = 'queued' AND {OPEN} AND thread IS NOT NULL))
 """
 
 

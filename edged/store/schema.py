@@ -63,6 +63,7 @@ MIGRATIONS = [
         slot TEXT NOT NULL,
         uptime REAL NOT NULL,
         open INTEGER NOT NULL DEFAULT 1,
+        answered INTEGER NOT NULL DEFAULT 0,
         repaired INTEGER NOT NULL DEFAULT 0,
         rearmed INTEGER NOT NULL DEFAULT 0
     );

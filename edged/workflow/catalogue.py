@@ -14,13 +14,17 @@ SHIPPED = (
 
 
 class Catalogue:
-    """`NAME.yaml` or `NAME/workflow.yaml`, in the site's folders and then among the shipped ones."""
+    """`NAME.yaml` or `NAME/workflow.yaml`, in the site's folders and then the shipped one."""
 
     def __init__(self, folders: Sequence[Path], site_file: Path):
         self._paths: dict[str, Path] = {}
         for folder in reversed([*folders, SHIPPED]):
             self._paths |= {path.parent.name: path for path in folder.glob("*/workflow.y*ml")}
-            self._paths |= {path.stem: path for path in yaml_files(folder) if path.resolve() != site_file.resolve()}
+            self._paths |= {
+                path.stem: path
+                for path in yaml_files(folder)
+                if path.resolve() != site_file.resolve()
+            }
 
     def __call__(self, name: str) -> Source:
         if name not in self._paths:

@@ -35,9 +35,7 @@ class Unit:
         with located(name.place):
             source = find(name)
         self.spec = spec = parse(source.load(), WorkflowSpec)
-        self.roles: Roles = Roles(
-            self._bind(binding, devices, name.place), parent.roles.writes if parent else set()
-        )
+        self.roles: Roles = Roles(self._bind(binding, devices, name.place))
         self.inputs = Fields({key: schema.raw for key, schema in spec.inputs.items()}, "input")
         self.namespace = Namespace(spec.inputs, spec.state)
         self.health: Health = self._health()
@@ -55,7 +53,9 @@ class Unit:
                 f"a workflow may hold {MAX_SUBGRAPHS} subgraphs, nested {MAX_NESTING} deep",
                 place=name.place,
             )
-        return Unit(name, binding, self.roles.devices, self._find, self)
+        child = Unit(name, binding, self.roles.devices, self._find, self)
+        self.roles.writes |= child.roles.writes
+        return child
 
     def target(self, source: str, name: str) -> str:
         """Where going to `name` leads: a node that a join waits for only arrives at it."""

@@ -21,6 +21,7 @@ from edged.model import grammar
 from edged.model.decisions import Decision
 from edged.workflow import memory_tools
 from edged.workflow.calls import BoundCall, check_arguments
+from edged.workflow.cases import Cases
 from edged.workflow.names import INPUTS, Referring, Shape
 from edged.workflow.services import Services
 from edged.workflow.spec import Ask, NodeSpec, Routes
@@ -106,10 +107,13 @@ def decide(unit: "Unit", node: NodeSpec) -> Work:
         spec.min_confidence,
         {name: [pattern.regex for pattern in one.match] for name, one in spec.choices.items()},
         {name: _offer(calls[name], one.fill) for name, one in spec.choices.items() if one.fill},
+        topic=f"{unit.spec.name}.{node.name}",
     )
 
     async def run(task: Task, names: Values) -> Done:
-        made = await decision.make(task, _services(task).model, spec.evidence(names))
+        services = _services(task)
+        cases = partial(Cases(services.memory).of, decision.topic)
+        made = await decision.make(task, services.model, spec.evidence(names), cases)
         result = {
             "choice": made.choice,
             "by": made.by,
@@ -221,6 +225,12 @@ def graph(unit: "Unit", node: NodeSpec) -> Work:
     assert node.graph is not None
     child = unit.load_child(node.graph, node.devices)
     check_arguments(child.inputs, node.with_, node.graph)
+    if node.persist == "none" and (child.roles.writes or child.graph.has_finally):
+        # It would start again after a restart, and could then take another way to the same write.
+        raise Invalid(
+            f"'{node.graph}' writes or has a 'finally', so it cannot have 'persist: none'",
+            place=node.place,
+        )
     subgraph = replace(child.graph, persistence=node.persist)
 
     async def run(task: Task, names: Values) -> Done:

@@ -11,6 +11,7 @@ from edged.core.journal import Scope
 from edged.core.tools import ToolSpec
 from edged.files import Fields, seconds
 from edged.store import Memory
+from edged.workflow import cases
 
 ROLE = "store"
 
@@ -70,6 +71,8 @@ async def call(scope: Scope, memory: Memory, spec: ToolSpec, args: Values) -> Js
 
 def _perform(memory: Memory, name: str, args: Values) -> Json:
     namespace = [args["namespace"]] if isinstance(args["namespace"], str) else args["namespace"]
+    if namespace[:1] == [cases.NAMESPACE] and name in ("put", "delete"):
+        raise Invalid(f"only `edged confirm` and `edged forget` may change '{cases.NAMESPACE}'")
     match name:
         case "get":
             item = memory.get(namespace, args["key"])

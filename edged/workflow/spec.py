@@ -137,6 +137,9 @@ class Ask(Spec, frozen=True, kw_only=True):
 
 
 class NodeSpec(Spec, frozen=True, kw_only=True):
+    name: str = field(name="_name", default="")
+    """Its key under `nodes`."""
+
     call: Name | None = None
     decide: Decide | None = None
     verify: Span | None = None
@@ -199,7 +202,7 @@ def parse_node(name: str, item: Item) -> NodeSpec:
         if key not in (*kinds, *_ANY_NODE, *(KINDS[kinds[0]] if kinds else ())):
             takers = " or ".join(f"'{kind}'" for kind, keys in KINDS.items() if key in keys)
             value.fail(f"'{key}' goes only on a node with {takers}")
-    node = parse(item, NodeSpec)
+    node = structs.replace(parse(item, NodeSpec), name=name)
     if node.end and (node.next or node.for_each):
         item.fail(f"'{name}' is an end, so it takes no 'next' or 'for_each'")
     if node.verify and not node.else_:

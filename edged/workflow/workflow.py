@@ -122,16 +122,5 @@ class Workflow:
         )
         return cls.load(name, graph, binding, devices, kept.sources.__getitem__)
 
-    @property
-    def has_finally(self) -> bool:
-        """Whether a halted run has anything left to do."""
-        return _has_finally(self.graph)
-
     def first_update(self, inputs: Values) -> Values:
         return {INPUTS: inputs}
-
-
-def _has_finally(graph: Graph) -> bool:
-    return bool(graph.finally_) or any(
-        _has_finally(node.subgraph) for node in graph.nodes.values() if node.subgraph
-    )

@@ -20,7 +20,9 @@ nodes:
 """
 
 
-async def test_the_approver_sees_the_call_its_reason_its_evidence_and_who_chose_it(bench, controller):
+async def test_the_approver_sees_the_call_its_reason_its_evidence_and_who_chose_it(
+    bench, controller
+):
     bench.model = ScriptedModel("sour")
     await bench.start(DECIDE.replace("acid}", f"acid, {DOSE}}}") % "finished")
     run = await bench.run()
@@ -35,7 +37,11 @@ async def test_the_approver_sees_the_call_its_reason_its_evidence_and_who_chose_
     }
     assert (run["waiting_for"], controller.received) == ("approval", [])
     run = await bench.approve(run)
-    assert (run["outcome"], run["calls"][0]["authority"], controller.received) == ("done", "approved by ann", ["DOSE 1"])
+    assert (run["outcome"], run["calls"][0]["authority"], controller.received) == (
+        "done",
+        "approved by ann",
+        ["DOSE 1"],
+    )
 
 
 async def test_a_denial_carries_its_note_and_writes_nothing(bench, controller):
@@ -48,7 +54,10 @@ async def test_a_denial_carries_its_note_and_writes_nothing(bench, controller):
 async def test_two_approvers_racing_make_one_write(bench, controller):
     await bench.start(one_call(DOSE), policy="{}")
     run = await bench.run()
-    racing = [bench.operator.decide(run["waiting"][0]["id"], approved=True, by=name) for name in ("ann", "bob")]
+    racing = [
+        bench.operator.decide(run["waiting"][0]["id"], approved=True, by=name)
+        for name in ("ann", "bob")
+    ]
     first, second = await asyncio.gather(*racing, return_exceptions=True)
     await bench.ended(run["id"])
     assert (first, type(second), controller.received) == (run["id"], Refused, ["DOSE 1"])
@@ -66,7 +75,9 @@ async def test_an_approval_expires_and_its_id_is_then_refused(bench, controller)
 
 async def test_one_approval_covers_one_attempt(bench, controller):
     controller.replies["FAN 5"] = "ERR busy\n"
-    await bench.start(one_call("call: controller.fan, with: {percent: 5}, retry: {on: rejected}"), policy="{}")
+    await bench.start(
+        one_call("call: controller.fan, with: {percent: 5}, retry: {on: rejected}"), policy="{}"
+    )
     first = await bench.run()
     second = await bench.approve(first)
     assert (second["waiting_for"], controller.received) == ("approval", ["FAN 5"])
@@ -81,7 +92,9 @@ async def test_a_pending_approval_survives_a_restart_and_a_reboot(bench, control
 
 
 @pytest.mark.parametrize(("reboot", "received"), [(False, ["DOSE 1"]), (True, [])])
-async def test_a_granted_approval_that_is_unspent_dies_at_a_reboot(bench, controller, reboot, received):
+async def test_a_granted_approval_that_is_unspent_dies_at_a_reboot(
+    bench, controller, reboot, received
+):
     await bench.start(one_call(DOSE), policy="{}")
     run = await bench.run()
     bench.runtime.leases.request("someone else", {bench.site.devices["controller"].wiring})
@@ -96,7 +109,9 @@ async def test_a_granted_approval_that_is_unspent_dies_at_a_reboot(bench, contro
 async def test_rewiring_voids_a_pending_approval(bench, controller, change):
     await bench.start(one_call(DOSE), policy="{}")
     run = await bench.run()
-    await bench.restart({"main": one_call(DOSE)}, policy="{}", devices=CONTROLLER.replace(*change) + RELAY)
+    await bench.restart(
+        {"main": one_call(DOSE)}, policy="{}", devices=CONTROLLER.replace(*change) + RELAY
+    )
     with pytest.raises(Refused):
         await bench.approve(run)
     again = await bench.settle(run["id"])
@@ -121,10 +136,18 @@ async def test_a_run_whose_fault_cleared_while_it_waited_writes_nothing(bench, c
 
 @pytest.mark.parametrize(
     ("health", "celsius", "result", "received"),
-    [("", 80, "approval", []), (HEALTH, 20, "healthy", ["TEMP?"]), (HEALTH, 80, "done", ["TEMP?", "DOSE 1"])],
+    [
+        ("", 80, "approval", []),
+        (HEALTH, 20, "healthy", ["TEMP?"]),
+        (HEALTH, 80, "done", ["TEMP?", "DOSE 1"]),
+    ],
 )
-async def test_after_a_reboot_a_run_looks_before_it_writes_or_else_asks(bench, controller, health, celsius, result, received):
-    await bench.start(f"start: nap\nnodes: {{nap: {{wait: 1h, next: act}}, act: {{{DOSE}, next: out}}, out: {{end: done}}}}\n{health}")
+async def test_after_a_reboot_a_run_looks_before_it_writes_or_else_asks(
+    bench, controller, health, celsius, result, received
+):
+    await bench.start(
+        f"start: nap\nnodes: {{nap: {{wait: 1h, next: act}}, act: {{{DOSE}, next: out}}, out: {{end: done}}}}\n{health}"
+    )
     run = await bench.run()
     await bench.restart(reboot=True)
     controller.celsius = celsius
@@ -133,14 +156,30 @@ async def test_after_a_reboot_a_run_looks_before_it_writes_or_else_asks(bench, c
     assert (run["outcome"] or run["waiting_for"], controller.received) == (result, received)
 
 
-async def test_the_models_mark_follows_the_state_into_subgraphs_threads_and_forks(bench, controller):
+async def test_the_models_mark_follows_the_state_into_subgraphs_threads_and_forks(
+    bench, controller
+):
     bench.model = ScriptedModel("sour", "sour")
     nested = DECIDE % "sub" + "  sub: {graph: dose, next: finished}\n"
     await bench.start({"nested": nested, "decide": DECIDE % "finished", "dose": one_call(DOSE)})
     in_subgraph = await bench.run("nested")
     await bench.run("decide", thread="t")
     on_thread = await bench.run("dose", thread="t")
-    forked = await bench.settle(await bench.runtime.fork(in_subgraph["id"], None, {}, live=True, by="ann"))
+    forked = await bench.settle(
+        await bench.runtime.fork(in_subgraph["id"], None, {}, live=True, by="ann")
+    )
     assert [run["waiting_for"] for run in (in_subgraph, on_thread, forked)] == ["approval"] * 3
     assert controller.received == []
     assert (await bench.run("dose"))["outcome"] == "done"
+
+
+async def test_a_lapsed_approval_still_makes_the_run_look_before_it_writes(bench, controller):
+    await bench.start(one_call(DOSE, HEALTH), policy="{}")
+    run = await bench.run()
+    await bench.restart({"main": one_call(DOSE, HEALTH)})
+    controller.celsius = 20
+    bench.clock.advance(25 * 3600)
+    assert ((await bench.ended(run["id"]))["outcome"], controller.received) == (
+        "healthy",
+        ["TEMP?"],
+    )

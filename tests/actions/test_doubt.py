@@ -10,7 +10,9 @@ DOSE = "call: controller.dose, with: {batch: 1}, timeout: 100ms"
 
 
 @pytest.mark.parametrize("reply", [None, "O\ufffdK?\n"], ids=["silence", "garble"])
-async def test_an_unconfirmed_unrepeatable_call_waits_for_a_person_and_is_not_retried(bench, controller, reply):
+async def test_an_unconfirmed_unrepeatable_call_waits_for_a_person_and_is_not_retried(
+    bench, controller, reply
+):
     controller.replies["DOSE 1"] = reply
     await bench.start(one_call(f"{DOSE}, retry: 5, on_error: finished"))
     run = await bench.run()
@@ -43,7 +45,9 @@ async def test_an_operator_resolves_a_doubt(bench, controller, happened, receive
         await bench.operator.resolve(run["id"], happened=happened, by="ann")
 
 
-async def test_no_other_run_may_use_the_tool_until_the_doubt_is_handled_even_after_a_cancel(bench, controller):
+async def test_no_other_run_may_use_the_tool_until_the_doubt_is_handled_even_after_a_cancel(
+    bench, controller
+):
     controller.replies["DOSE 1"] = None
     await bench.start(one_call(DOSE))
     run = await bench.run()
@@ -59,7 +63,11 @@ async def test_no_other_run_may_use_the_tool_until_the_doubt_is_handled_even_aft
 
 async def test_several_doubts_are_resolved_one_by_one(bench, controller):
     controller.answer = lambda _request: None
-    await bench.start(one_call('for_each: [1, 2], call: controller.dose, with: {batch: "{{ item }}"}, timeout: 50ms'))
+    await bench.start(
+        one_call(
+            'for_each: [1, 2], call: controller.dose, with: {batch: "{{ item }}"}, timeout: 50ms'
+        )
+    )
     run = await bench.run()
     with pytest.raises(Invalid, match=r"say which call, with --call: act:0\.0#0, act:0\.1#0"):
         await bench.operator.resolve(run["id"], happened=True, by="ann")
@@ -78,7 +86,10 @@ async def test_a_late_reply_confirms_no_later_call(bench, controller):
     await asyncio.sleep(0.05)  # time for a channel that did not wait to send the second dose
     controller.say("OK\r\n")
     run = await bench.ended(run)
-    assert ([call["status"] for call in run["calls"]], controller.received) == (["doubt"] * 2, ["DOSE 1", "DOSE 2"])
+    assert ([call["status"] for call in run["calls"]], controller.received) == (
+        ["doubt"] * 2,
+        ["DOSE 1", "DOSE 2"],
+    )
 
 
 async def test_a_cancel_lets_a_write_finish_and_records_it(bench, controller):
@@ -89,7 +100,11 @@ async def test_a_cancel_lets_a_write_finish_and_records_it(bench, controller):
     await bench.operator.cancel(run, "ann")
     controller.say("OK\r\n")
     run = await bench.ended(run)
-    assert (run["status"], run["reason"], run["calls"][0]["status"]) == ("cancelled", "Cancelled by ann.", "ok")
+    assert (run["status"], run["reason"], run["calls"][0]["status"]) == (
+        "cancelled",
+        "Cancelled by ann.",
+        "ok",
+    )
 
 
 async def test_a_cancel_cuts_a_pulse_short_at_its_safe_level(bench):
@@ -99,5 +114,38 @@ async def test_a_cancel_cuts_a_pulse_short_at_its_safe_level(bench):
     run = await bench.submit()
     await until(lambda: levels(bench.folder) == "10")
     run = await bench.ended(await bench.operator.cancel(run, "ann"))
-    assert (run["status"], run["calls"][0]["status"], levels(bench.folder)) == ("cancelled", "doubt", "101")
+    assert (run["status"], run["calls"][0]["status"], levels(bench.folder)) == (
+        "cancelled",
+        "doubt",
+        "101",
+    )
     assert not list(bench.folder.glob("state/outputs/*.away"))
+
+
+async def test_a_siblings_failure_waits_for_a_doubt_and_does_not_hide_it(bench, controller):
+    controller.replies = {"DOSE 1": None, "FAN 1": "ERR\n"}
+    inner = f"start: [a, b]\nnodes: {{a: {{{DOSE}, next: z}}, b: {{call: controller.fan, with: {{percent: 1}}, next: z}}, z: {{end: done}}}}"
+    await bench.start(
+        one_call("graph: inner, on_error: again", f"  again: {{{DOSE}, next: finished}}"),
+        subgraphs={"inner": inner},
+    )
+    assert ((await bench.run())["waiting_for"], controller.received) == (
+        "doubt",
+        ["DOSE 1", "FAN 1"],
+    )
+
+
+async def test_a_reply_that_was_owed_before_a_restart_confirms_nothing_after_it(bench, controller):
+    controller.answer = lambda _request: None
+    workflows = {
+        "fan": one_call("call: controller.fan, with: {percent: 5}, timeout: 50ms"),
+        "main": one_call(DOSE.replace("100ms", "500ms")),
+    }
+    await bench.start(workflows, devices=CONTROLLER.replace("300ms", "1m") + RELAY)
+    await bench.run("fan")
+    await bench.restart()
+    run = await bench.submit()
+    await until(lambda: bench.show(run)["calls"])
+    await asyncio.sleep(0.05)  # time for a channel that did not wait to send the dose
+    controller.say("OK\r\n")
+    assert (await bench.settle(run))["waiting_for"] == "doubt"

@@ -31,14 +31,24 @@ async def test_the_journal_is_read_by_age_and_pattern_without_edgeds_own_lines(b
 async def test_a_text_log_gives_its_latest_matching_lines(bench):
     (bench.folder / "messages").write_bytes(b"usb one\nother\nusb \xff two\nusb three\n")
     await bench.start(devices="  host: {adapter: host, log_file: messages}\n")
-    assert (await bench.call("host.log", match="^usb", lines=2))["output"]["text"] == "usb \ufffd two\nusb three"
+    assert (await bench.call("host.log", match="^usb", lines=2))["output"][
+        "text"
+    ] == "usb \ufffd two\nusb three"
 
 
 @pytest.mark.parametrize(
     ("file", "content", "flags"),
     [
-        ("devices/platform/soc/soc:firmware/get_throttled", "50000", {"known", "undervoltage_earlier"}),
-        ("devices/platform/soc/soc:firmware/get_throttled", "50005", {"known", "undervoltage", "undervoltage_earlier", "throttled"}),
+        (
+            "devices/platform/soc/soc:firmware/get_throttled",
+            "50000",
+            {"known", "undervoltage_earlier"},
+        ),
+        (
+            "devices/platform/soc/soc:firmware/get_throttled",
+            "50005",
+            {"known", "undervoltage", "undervoltage_earlier", "throttled"},
+        ),
         ("class/hwmon/hwmon1/in0_lcrit_alarm", "1", {"known", "undervoltage"}),
         ("class/hwmon/hwmon1/in0_max_alarm", "1", set()),
     ],

@@ -27,7 +27,9 @@ MORE = r"""
 
 def modem(answers, *, echo=True):
     def answer(request):
-        lines = {"AT": "", "AT+CFUN?": "+CFUN: 1", "AT+CFUN=1,1": "", **answers}.get(request, "ERROR")
+        lines = {"AT": "", "AT+CFUN?": "+CFUN: 1", "AT+CFUN=1,1": "", **answers}.get(
+            request, "ERROR"
+        )
         final = "" if "ERROR" in lines else "\r\nOK\r\n"
         return f"{request}\r" * echo + (f"\r\n{lines}\r\n" if lines else "") + final
 
@@ -38,11 +40,17 @@ def modem(answers, *, echo=True):
 @pytest.mark.parametrize(
     ("answers", "result"),
     [
-        ({"AT+CREG?": "+CREG: 0,3", "AT+CEREG?": "+CEREG: 0,1", "AT+CGREG?": "+CGREG: 0,3"}, (True, "home")),
+        (
+            {"AT+CREG?": "+CREG: 0,3", "AT+CEREG?": "+CEREG: 0,1", "AT+CGREG?": "+CGREG: 0,3"},
+            (True, "home"),
+        ),
         ({"AT+CGREG?": "+CGREG: 0,5"}, (True, "roaming")),
         ({"AT+CEREG?": "+CEREG: 0,0", "AT+C5GREG?": '+C5GREG: 2,1,"00A1"'}, (True, "home")),
         ({"AT+CREG?": "+CREG: 0,1", "AT+CEREG?": "+CEREG: 0,3"}, (False, "denied")),
-        ({"AT+CEREG?": '+CEREG: 1,"1A2B","01A2D001",7\r\n$GPGGA,,,\r\n+CEREG: 1,2'}, (False, "searching")),
+        (
+            {"AT+CEREG?": '+CEREG: 1,"1A2B","01A2D001",7\r\n$GPGGA,,,\r\n+CEREG: 1,2'},
+            (False, "searching"),
+        ),
         ({}, (False, "unknown")),
     ],
 )
@@ -56,12 +64,21 @@ async def test_status_spells_out_a_numbered_sim_error(bench, controller):
     controller.answer = modem({"AT+CPIN?": "+CME ERROR: 10", "AT+CSQ": "+CSQ: 20,99"})
     await bench.start(devices=MODEM)
     status = (await bench.call("modem.status"))["output"]
-    assert (status["sim"], status["dbm"], status["raw"]) == ("SIM not inserted", -73, "+CME ERROR: SIM not inserted\n+CSQ: 20,99")
+    assert (status["sim"], status["dbm"], status["raw"]) == (
+        "SIM not inserted",
+        -73,
+        "+CME ERROR: SIM not inserted\n+CSQ: 20,99",
+    )
 
 
-async def test_a_write_to_a_modem_that_does_not_answer_its_sync_is_provably_unsent(bench, controller, monkeypatch):
+async def test_a_write_to_a_modem_that_does_not_answer_its_sync_is_provably_unsent(
+    bench, controller, monkeypatch
+):
     controller.answer = lambda _request: None
-    await bench.start("devices: {modem: at-modem}\nstart: a\nnodes: {a: {call: modem.restart, timeout: 50ms, next: z}, z: {end: done}}", devices=MODEM)
+    await bench.start(
+        "devices: {modem: at-modem}\nstart: a\nnodes: {a: {call: modem.restart, timeout: 50ms, next: z}, z: {end: done}}",
+        devices=MODEM,
+    )
     assert (code(await bench.run()), controller.received) == ("timeout", ["AT+CFUN?"])
     controller.answer = modem({})
     assert code(await bench.call("modem.restart")) is None
@@ -79,7 +96,9 @@ async def test_a_result_can_be_computed_from_bits(uart, controller):
     assert (await uart.call("controller.flags"))["output"] == {"fault": True, "offset": -2}
 
 
-@pytest.mark.parametrize("reply", ["T=1.2.3\n", b"T=\xff\xfe\n", "x" * 20_000], ids=["not a number", "binary", "huge"])
+@pytest.mark.parametrize(
+    "reply", ["T=1.2.3\n", b"T=\xff\xfe\n", "x" * 20_000], ids=["not a number", "binary", "huge"]
+)
 async def test_a_reply_that_makes_no_sense_is_a_bad_reply(uart, controller, reply):
     controller.replies["TEMP?"] = reply
     assert code(await uart.call("controller.temperature")) == "bad_reply"
@@ -93,7 +112,9 @@ async def test_an_argument_stays_text_and_cannot_carry_a_second_command(uart, co
 
 
 @pytest.mark.parametrize(("refused", "status"), [("ARM", "failed"), ("FIRE", "doubt")])
-async def test_steps_share_one_intent_and_a_refusal_after_the_first_is_no_clean_refusal(uart, controller, refused, status):
+async def test_steps_share_one_intent_and_a_refusal_after_the_first_is_no_clean_refusal(
+    uart, controller, refused, status
+):
     controller.replies[refused] = "ERR"
     assert [call["status"] for call in (await uart.call("controller.open"))["calls"]] == [status]
 

@@ -10,19 +10,28 @@ from tests.support.site import HEALTH, one_call, write_site
 
 WORKFLOWS = {
     "fan": HEALTH + "try: [{call: controller.fan, with: {percent: 60}, verify: 0s}]",
-    "dose": "inputs: {batch: {type: integer, default: 1}}\n" + one_call('call: controller.dose, with: {batch: "{{ inputs.batch }}"}, timeout: 500ms'),
-    "asks": "state: {n: {type: integer, default: 0}}\n" + one_call('ask: {question: "How many?", schema: {type: integer}}, set: {n: "{{ result }}"}'),
+    "dose": "inputs: {batch: {type: integer, default: 1}}\n"
+    + one_call('call: controller.dose, with: {batch: "{{ inputs.batch }}"}, timeout: 500ms'),
+    "asks": "state: {n: {type: integer, default: 0}}\n"
+    + one_call('ask: {question: "How many?", schema: {type: integer}}, set: {n: "{{ result }}"}'),
     "broken": one_call("emit: '{{ 1 / 0 }}'"),
 }
 
 
 @pytest.fixture
 def daemon(tmp_path, controller, serve):
-    return serve(write_site(tmp_path, WORKFLOWS, policy="{rules: [{tools: controller.fan, action: allow}]}"))
+    return serve(
+        write_site(tmp_path, WORKFLOWS, policy="{rules: [{tools: controller.fan, action: allow}]}")
+    )
 
 
 def test_exit_codes_say_how_a_run_stands(daemon, controller):
-    assert [daemon.cli("run", name).returncode for name in ("fan", "dose", "broken", "nope")] == [4, 3, 1, 2]
+    assert [daemon.cli("run", name).returncode for name in ("fan", "dose", "broken", "nope")] == [
+        4,
+        3,
+        1,
+        2,
+    ]
     controller.cure = "FAN 60"
     done = daemon.cli("run", "fan")
     assert (done.returncode, done.stdout.splitlines()[-1].split()[0]) == (0, "repaired")
@@ -33,28 +42,55 @@ def test_exit_codes_say_how_a_run_stands(daemon, controller):
 def test_an_approval_and_a_doubt_from_start_to_finish(daemon, controller):
     controller.replies["DOSE 4"] = None
     run = daemon.json("run", "dose", "--input", '{"batch": 4}')
-    assert run.keys() >= {"id", "workflow", "status", "waiting_for", "outcome", "reason", "output", "state", "calls"}
+    assert run.keys() >= {
+        "id",
+        "workflow",
+        "status",
+        "waiting_for",
+        "outcome",
+        "reason",
+        "output",
+        "state",
+        "calls",
+    }
     [approval] = daemon.json("approvals")
-    assert all(f"edged approve {approval['id']}" in daemon.cli(command).stdout for command in ("status", "approvals"))
+    assert all(
+        f"edged approve {approval['id']}" in daemon.cli(command).stdout
+        for command in ("status", "approvals")
+    )
     assert [daemon.cli("approve", approval["id"]).returncode for _ in range(2)] == [0, 1]
     assert f"edged resolve {run['id']} --happened" in daemon.cli("follow", run["id"]).stdout
-    assert [daemon.cli("resolve", run["id"][:5], *flag).returncode for flag in ([], ["--happened"])] == [2, 0]
+    assert [
+        daemon.cli("resolve", run["id"][:5], *flag).returncode for flag in ([], ["--happened"])
+    ] == [2, 0]
     assert (daemon.cli("follow", run["id"]).returncode, controller.sent("DOSE")) == (0, ["DOSE 4"])
-    assert [json.loads(line)["event"] for line in daemon.cli("audit", "--json").stdout.splitlines()] == ["approve", "intent", "doubt", "resolve"]
+    assert [
+        json.loads(line)["event"] for line in daemon.cli("audit", "--json").stdout.splitlines()
+    ] == ["approve", "intent", "doubt", "resolve"]
     assert "approved by" in daemon.cli("audit").stdout
     assert "Records 1 to 4 are intact" in daemon.cli("audit", "--verify").stdout
 
 
 def test_a_question_its_history_a_fork_and_a_thread(daemon):
     run = daemon.json("run", "asks", "--thread", "t")
-    assert [daemon.cli("answer", run["waiting"][0]["id"], value).returncode for value in ("many", "-3")] == [2, 0]
-    events = [json.loads(line) for line in daemon.cli("follow", run["id"], "--json", "--type", "update").stdout.splitlines()]
+    assert [
+        daemon.cli("answer", run["waiting"][0]["id"], value).returncode for value in ("many", "-3")
+    ] == [2, 0]
+    events = [
+        json.loads(line)
+        for line in daemon.cli(
+            "follow", run["id"], "--json", "--type", "update"
+        ).stdout.splitlines()
+    ]
     assert events[0]["data"] == {"update": {"n": -3}}
     first, second, _ = daemon.json("history", run["id"])
     assert daemon.json("show", run["id"], "--at", first["seq"])["state"] == {"n": 0}
     fork = daemon.json("fork", run["id"], "--at", second["seq"], "--set", "n=9")
     assert (fork["state"], fork["dry_run"]) == ({"n": 9}, True)
-    assert [daemon.json("thread", *words) for words in (["copy", "t", "u"], ["delete", "t"], ["prune", "u"])] == [{"runs": 1}] * 2 + [{"runs": 0}]
+    assert [
+        daemon.json("thread", *words)
+        for words in (["copy", "t", "u"], ["delete", "t"], ["prune", "u"])
+    ] == [{"runs": 1}] * 2 + [{"runs": 0}]
     later = daemon.cli("run", "asks", "--thread", "u", "--detach").stdout.strip()
     daemon.settle({"id": later})
     cancelled = daemon.json("cancel", later)
@@ -62,9 +98,15 @@ def test_a_question_its_history_a_fork_and_a_thread(daemon):
 
 
 def test_tools_and_call(daemon, controller):
-    assert {tool["name"]: tool["policy"] for tool in daemon.json("tools")}.items() >= {("controller.fan", "allow"), ("controller.dose", "ask")}
+    assert {tool["name"]: tool["policy"] for tool in daemon.json("tools")}.items() >= {
+        ("controller.fan", "allow"),
+        ("controller.dose", "ask"),
+    }
     assert daemon.json("call", "controller.temperature") == {"celsius": 80}
-    assert [daemon.cli("call", "controller.fan", given).returncode for given in ("percent=5", '{"percent": 6}', "percent=500", "{")] == [0, 0, 2, 2]
+    assert [
+        daemon.cli("call", "controller.fan", given).returncode
+        for given in ("percent=5", '{"percent": 6}', "percent=500", "{")
+    ] == [0, 0, 2, 2]
     assert "would allow" in daemon.cli("call", "controller.fan", "percent=7", "--dry-run").stdout
     assert controller.sent("FAN") == ["FAN 5", "FAN 6"]
     controller.unplug()
@@ -75,21 +117,36 @@ def test_tools_and_call(daemon, controller):
 def test_a_devices_escape_codes_reach_no_terminal_and_no_log(daemon, controller):
     controller.replies["FAN 60"] = "ERR \x1b[2J\x9b31m[bold]\r\n"
     run = daemon.json("run", "fan")
-    outputs = [daemon.cli(*words).stdout for words in (["show", run["id"]], ["follow", run["id"]], ["runs"], ["audit"], ["show", run["id"], "--json"])]
+    outputs = [
+        daemon.cli(*words).stdout
+        for words in (
+            ["show", run["id"]],
+            ["follow", run["id"]],
+            ["runs"],
+            ["audit"],
+            ["show", run["id"], "--json"],
+        )
+    ]
     for text in [*outputs, daemon.log.read_text()]:
         assert ("[bold]" in text, "\x1b" in text, "\x9b" in text) == (True, False, False)
 
 
 def test_a_second_daemon_is_refused_and_the_first_goes_on(daemon):
     second = daemon.cli("serve")
-    assert (second.returncode, f"another edged (process {daemon.process.pid})" in second.stderr) == (1, True)
+    assert (
+        second.returncode,
+        f"another edged (process {daemon.process.pid})" in second.stderr,
+    ) == (1, True)
     assert daemon.json("status")["pid"] == daemon.process.pid
 
 
 def test_with_no_daemon_or_no_site_file_the_message_gives_the_next_step(tmp_path):
     site = write_site(tmp_path, WORKFLOWS)
     stopped = edged("status", env=os.environ | {"EDGED_CONFIG": str(site)})
-    assert (stopped.returncode, stopped.stderr.endswith("start one with `edged serve`\n")) == (1, True)
+    assert (stopped.returncode, stopped.stderr.endswith("start one with `edged serve`\n")) == (
+        1,
+        True,
+    )
     missing = edged("check", "-c", tmp_path / "nope.yaml")
     assert (missing.returncode, "No such file" in missing.stderr) == (2, True)
 

@@ -31,14 +31,20 @@ def connect(daemon):
 
 
 def request(method, **params):
-    return json.dumps({"jsonrpc": "2.0", "id": 7, "method": method, "params": params}).encode() + b"\n"
+    return (
+        json.dumps({"jsonrpc": "2.0", "id": 7, "method": method, "params": params}).encode() + b"\n"
+    )
 
 
 def test_garbage_gets_one_clear_error_each_and_the_connection_goes_on(daemon):
     exchanges = [
         (b"\xff\xfe\x00\n", -32700, "such as"),
         (b"GET / HTTP/1.1\n", -32700, "such as"),
-        (b'{"jsonrpc":"2.0","method":"x","params":{"a":' + b"[" * 100_000 + b"\n", -32700, "such as"),
+        (
+            b'{"jsonrpc":"2.0","method":"x","params":{"a":' + b"[" * 100_000 + b"\n",
+            -32700,
+            "such as",
+        ),
         (b"[1]\n", -32600, "such as"),
         (request("statsu"), -32601, "did you mean 'status'"),
         (request("show"), -32602, "missing required field `run`"),
@@ -72,7 +78,9 @@ def test_following_resumes_from_a_sequence_number_with_the_right_values(daemon):
     run, whole, rest = daemon.ask("run", workflow="chatty", tags=["t"]), [], []
     with daemon.client() as client:
         client.call("follow", whole.append, run=run["id"], types=["values"])
-        client.call("follow", rest.append, run=run["id"], types=["values"], after=whole[299]["seq"] + 1)
+        client.call(
+            "follow", rest.append, run=run["id"], types=["values"], after=whole[299]["seq"] + 1
+        )
     assert [event["data"]["values"]["n"] for event in whole] == [*range(501), 500]
     assert rest == whole[300:]
 

@@ -1,5 +1,6 @@
 """`edged`, but it sends itself SIGKILL at a named point of the gate, on the call for batch 2."""
 
+import asyncio
 import os
 import signal
 import sys
@@ -11,7 +12,7 @@ from edged.store import RunJournal
 
 POINT = sys.argv.pop(1)
 reached = set()
-append, commit, call = RunJournal.append, RunJournal.commit, Device.call
+append, commit, open_, call = RunJournal.append, RunJournal.commit, Device.open, Device.call
 
 
 def passing(point):
@@ -20,7 +21,11 @@ def passing(point):
 
 
 def name_of(entry):
-    args = entry.value["args"] if isinstance(entry, e.Pause | e.Answered) else getattr(entry, "args", None)
+    args = (
+        entry.value["args"]
+        if isinstance(entry, e.Pause | e.Answered)
+        else getattr(entry, "args", None)
+    )
     names = {e.Pause: "asked", e.Answered: "approved", e.Intent: "intent", e.Called: "outcome"}
     return names.get(type(entry)) if args == {"batch": 2} else None
 
@@ -45,5 +50,12 @@ async def calling(self, tool, args, timeout=None):
     return await call(self, tool, args, timeout)
 
 
-RunJournal.append, RunJournal.commit, Device.call = appending, committing, calling
+async def opening(self):
+    if POINT == "after approved" and "approved" in reached:
+        await asyncio.Event().wait()  # or the call would race with the kill
+    await open_(self)
+
+
+RunJournal.append, RunJournal.commit = appending, committing
+Device.open, Device.call = opening, calling
 main()

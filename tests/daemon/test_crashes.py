@@ -33,7 +33,9 @@ nodes:
 """
 SHAPES = {
     "loop": LOOP,
-    "fan-out": one_call('for_each: [1, 2, 3], call: controller.act, with: {batch: "{{ item }}"}, on_doubt: finished'),
+    "fan-out": one_call(
+        'for_each: [1, 2, 3], call: controller.act, with: {batch: "{{ item }}"}, on_doubt: finished'
+    ),
     "subgraph": one_call("graph: loop"),
 }
 
@@ -49,8 +51,15 @@ APPROVAL_POINTS = ["before asked", "after asked", "before approved", "after appr
 CASES = [
     *(("unrepeatable", point, times[0]) for point, times in WRITE_POINTS.items()),
     *(("idempotent", point, times[1]) for point, times in WRITE_POINTS.items()),
-    *(("read", point, times) for point, times in [("before act", 1), ("during act", 2), ("before outcome", 2)]),
-    *((effect, point, 1) for effect in ("unrepeatable", "idempotent", "read") for point in APPROVAL_POINTS),
+    *(
+        ("read", point, times)
+        for point, times in [("before act", 1), ("during act", 2), ("before outcome", 2)]
+    ),
+    *(
+        (effect, point, 1)
+        for effect in ("unrepeatable", "idempotent", "read")
+        for point in APPROVAL_POINTS
+    ),
 ]
 
 
@@ -63,9 +72,17 @@ def approve_until_it_ends(daemon):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("effect", "point", "times"), CASES)
-def test_a_kill_neither_repeats_nor_forgets(tmp_path, controller, serve, shape, effect, point, times):
+def test_a_kill_neither_repeats_nor_forgets(
+    tmp_path, controller, serve, shape, effect, point, times
+):
     policy = f"{{rules: [{{tools: controller.act, action: {'ask' if point in APPROVAL_POINTS else 'allow'}}}]}}"
-    site = write_site(tmp_path, {"main": SHAPES[shape]}, subgraphs={"loop": LOOP}, devices=DEVICE % effect + RELAY, policy=policy)
+    site = write_site(
+        tmp_path,
+        {"main": SHAPES[shape]},
+        subgraphs={"loop": LOOP},
+        devices=DEVICE % effect + RELAY,
+        policy=policy,
+    )
     dying = serve(site, DYING, point)
     if point == "during act":
         controller.replies["ACT 2"] = lambda: (controller.replies.clear(), dying.kill())[1]
@@ -79,9 +96,17 @@ def test_a_kill_neither_repeats_nor_forgets(tmp_path, controller, serve, shape, 
     assert (run["outcome"], felt["ACT 2"]) == ("done", times)
     if effect != "read":
         assert felt["ACT 1"] == felt["ACT 3"] == 1
-        assert felt <= Counter(f"ACT {call['args']['batch']}" for call in run["calls"] if "authority" in call)
-    in_doubt = effect == "unrepeatable" and point in ("after intent", "during act", "before outcome")
-    assert [call["args"] for call in run["calls"] if call["status"] == "doubt"] == [{"batch": 2}] * in_doubt
+        assert felt <= Counter(
+            f"ACT {call['args']['batch']}" for call in run["calls"] if "authority" in call
+        )
+    in_doubt = effect == "unrepeatable" and point in (
+        "after intent",
+        "during act",
+        "before outcome",
+    )
+    assert [call["args"] for call in run["calls"] if call["status"] == "doubt"] == [
+        {"batch": 2}
+    ] * in_doubt
 
 
 def test_a_reply_to_the_dead_daemon_confirms_nothing_for_the_next(tmp_path, controller, serve):
@@ -99,9 +124,17 @@ def test_a_reply_to_the_dead_daemon_confirms_nothing_for_the_next(tmp_path, cont
     assert [call["status"] for call in daemon.settle(run)["calls"]] == ["ok", "doubt", "doubt"]
 
 
-@pytest.mark.parametrize(("effect", "times", "result"), [("idempotent", 3, "interrupted"), ("read", 5, "set_aside")])
-def test_a_call_that_keeps_killing_the_daemon_is_given_up(tmp_path, controller, serve, effect, times, result):
-    site = write_site(tmp_path, {"main": one_call("call: controller.act, with: {batch: 2}")}, devices=DEVICE % effect + RELAY)
+@pytest.mark.parametrize(
+    ("effect", "times", "result"), [("idempotent", 3, "interrupted"), ("read", 5, "set_aside")]
+)
+def test_a_call_that_keeps_killing_the_daemon_is_given_up(
+    tmp_path, controller, serve, effect, times, result
+):
+    site = write_site(
+        tmp_path,
+        {"main": one_call("call: controller.act, with: {batch: 2}")},
+        devices=DEVICE % effect + RELAY,
+    )
     daemon = serve(site)
     controller.replies["ACT 2"] = daemon.kill
     run = None
@@ -117,7 +150,13 @@ def test_a_call_that_keeps_killing_the_daemon_is_given_up(tmp_path, controller, 
 
 @pytest.fixture
 def pulsing(tmp_path, serve):
-    daemon = serve(write_site(tmp_path, {"main": one_call("call: relay.pulse, with: {duration: 5m}")}, extra="state_dir: elsewhere"))
+    daemon = serve(
+        write_site(
+            tmp_path,
+            {"main": one_call("call: relay.pulse, with: {duration: 5m}")},
+            extra="state_dir: elsewhere",
+        )
+    )
     daemon.ask("run", workflow="main")
     wait_for(lambda: levels(tmp_path) == "10")
     return daemon
@@ -127,16 +166,24 @@ def test_sigterm_ends_a_pulse_and_it_is_not_repeated(tmp_path, pulsing):
     pulsing.stop()
     assert (pulsing.process.returncode, levels(tmp_path)) == (0, "101")
     pulsing.start()
-    assert (pulsing.settle(pulsing.ask("runs")[0])["waiting_for"], levels(tmp_path)) == ("doubt", "101")
+    assert (pulsing.settle(pulsing.ask("runs")[0])["waiting_for"], levels(tmp_path)) == (
+        "doubt",
+        "101",
+    )
 
 
 @pytest.mark.parametrize("command", ["serve", "safe"])
-def test_a_pulse_that_a_kill_interrupted_ends_with_no_site_file_or_store_to_go_by(tmp_path, pulsing, command):
+def test_a_pulse_that_a_kill_interrupted_ends_with_no_site_file_or_store_to_go_by(
+    tmp_path, pulsing, command
+):
     pulsing.kill()
     pulsing.site.write_text(pulsing.site.read_text() + "devices: [oops\n")
     (tmp_path / "elsewhere" / "edged.db").write_text("not a database")
     assert levels(tmp_path) == "10"
-    assert (edged("-c", pulsing.site, command).returncode, levels(tmp_path)) == (2 if command == "serve" else 0, "101")
+    assert (edged("-c", pulsing.site, command).returncode, levels(tmp_path)) == (
+        2 if command == "serve" else 0,
+        "101",
+    )
 
 
 def test_a_restart_leaves_a_written_output_alone_and_safe_all_does_not(tmp_path, serve):
@@ -148,7 +195,10 @@ def test_a_restart_leaves_a_written_output_alone_and_safe_all_does_not(tmp_path,
     daemon.stop()
     daemon.cli("safe")
     assert levels(tmp_path) == "10"
-    assert (daemon.cli("safe", "--all").stdout, levels(tmp_path)) == ("relay: at its safe level\n", "101")
+    assert (daemon.cli("safe", "--all").stdout, levels(tmp_path)) == (
+        "relay: at its safe level\n",
+        "101",
+    )
 
 
 def test_a_short_soak():

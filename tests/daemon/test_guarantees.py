@@ -1,18 +1,18 @@
 """A full disk, a second user and a secret, each with a real daemon."""
 
-import errno
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from edged.core.errors import Refused
 from tests.support.daemon import wait_for
-from tests.support.site import CONTROLLER, RELAY, one_call, write_site
+from tests.support.site import CONTROLLER, RELAY, write_site
 
 NOBODY = 65534
 AS_NOBODY = f"""
@@ -24,6 +24,7 @@ main()
 """
 CLEANER = """
 import shutil
+from contextlib import suppress
 from pathlib import Path
 import edged
 
@@ -48,10 +49,10 @@ def small_disk(tmp_path):
 
 
 def fill(disk):
-    with (disk / "hog").open("ab", buffering=0) as hog, pytest.raises(OSError, match="No space") as full:  # noqa: PT012
+    with (disk / "hog").open("ab", buffering=0) as hog, suppress(OSError):
         while True:
             hog.write(bytes(4096))
-    assert (full.value.errno, shutil.disk_usage(disk).free) == (errno.ENOSPC, 0)
+    assert shutil.disk_usage(disk).free == 0
 
 
 def full_disk_site(folder):
@@ -63,12 +64,16 @@ def full_disk_site(folder):
         "  b: {call: controller.dose, with: {batch: '{{ inputs.batch }}'}, next: z, on_doubt: z}\n  z: {end: done}",
     }
     devices = CONTROLLER + RELAY + "  disk: {adapter: python, module: cleaner.py}\n"
-    return write_site(folder, workflows, devices=devices, extra="state_dir: disk/state\nsocket: edged.sock")
+    return write_site(
+        folder, workflows, devices=devices, extra="state_dir: disk/state\nsocket: edged.sock"
+    )
 
 
 @pytest.mark.root
 @pytest.mark.parametrize("restart", ["never", "before the reserve is spent", "after"])
-def test_a_repair_that_frees_space_runs_on_a_full_disk(tmp_path, small_disk, controller, serve, restart):
+def test_a_repair_that_frees_space_runs_on_a_full_disk(
+    tmp_path, small_disk, controller, serve, restart
+):
     daemon = serve(full_disk_site(tmp_path))
     for batch in range(1, 6):
         if (restart, batch) in [("before the reserve is spent", 1), ("after", 4)]:
@@ -83,7 +88,9 @@ def test_a_repair_that_frees_space_runs_on_a_full_disk(tmp_path, small_disk, con
 
 
 @pytest.mark.root
-def test_once_even_the_reserve_is_gone_nothing_is_written_without_its_intent(tmp_path, small_disk, controller, serve):
+def test_once_even_the_reserve_is_gone_nothing_is_written_without_its_intent(
+    tmp_path, small_disk, controller, serve
+):
     daemon = serve(full_disk_site(tmp_path))
 
     def stalled_or_done(run):
@@ -96,7 +103,11 @@ def test_once_even_the_reserve_is_gone_nothing_is_written_without_its_intent(tmp
             fill(small_disk)
             run = daemon.ask("run", workflow="bulky", inputs={"batch": batch})
             wait_for(lambda: stalled_or_done(run))  # noqa: B023
-    intents = [f"DOSE {one['args']['batch']}" for one in daemon.ask("audit", limit=1000) if one["event"] == "intent"]
+    intents = [
+        f"DOSE {one['args']['batch']}"
+        for one in daemon.ask("audit", limit=1000)
+        if one["event"] == "intent"
+    ]
     assert controller.received == intents != []
 
     (small_disk / "hog").unlink()
@@ -105,21 +116,48 @@ def test_once_even_the_reserve_is_gone_nothing_is_written_without_its_intent(tmp
 
 
 @pytest.mark.root
-@pytest.mark.parametrize(("approvers", "allowed"), [("", False), ("approvers: {users: [root]}", False), (f"approvers: {{groups: [{NOBODY}]}}", True)])
+@pytest.mark.parametrize(
+    ("approvers", "allowed"),
+    [
+        ("", False),
+        ("approvers: {users: [root]}", False),
+        (f"approvers: {{groups: [{NOBODY}]}}", True),
+    ],
+)
 def test_only_an_approver_may_approve(serve, tmp_path, controller, approvers, allowed):
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name)).chmod(0o755)
         devices = CONTROLLER.replace("controller.tty", str(controller.link))
-        daemon = serve(write_site(tmp_path, devices=devices, policy=f"{{{approvers}}}", extra=f"socket: {folder}/edged.sock\nsocket_mode: 0666"))
+        daemon = serve(
+            write_site(
+                tmp_path,
+                devices=devices,
+                policy=f"{{{approvers}}}",
+                extra=f"socket: {folder}/edged.sock\nsocket_mode: 0666",
+            )
+        )
         (folder / "edged.yaml").write_text("socket: edged.sock")
 
         def as_nobody(*args):
-            return subprocess.run([sys.executable, "-c", AS_NOBODY, "-c", folder / "edged.yaml", *args], capture_output=True, text=True)
+            return subprocess.run(
+                [sys.executable, "-c", AS_NOBODY, "-c", folder / "edged.yaml", *args],
+                capture_output=True,
+                text=True,
+            )
 
         run = daemon.json("call", "controller.dose", "batch=1")
         [approval] = json.loads(as_nobody("approvals", "--json").stdout)
-        attempts = [("approve", approval["id"]), ("rearm", "controller.dose"), ("maintenance", "off"), ("enable", "controller.dose")]
-        for attempt in attempts + [("deny", approval["id"]), ("cancel", run["id"]), ("fork", run["id"], "--live")] * (not allowed):
+        attempts = [
+            ("approve", approval["id"]),
+            ("rearm", "controller.dose"),
+            ("maintenance", "off"),
+            ("enable", "controller.dose"),
+        ]
+        for attempt in attempts + [
+            ("deny", approval["id"]),
+            ("cancel", run["id"]),
+            ("fork", run["id"], "--live"),
+        ] * (not allowed):
             assert ("nobody is not an approver" in as_nobody(*attempt).stderr) != allowed
         run = daemon.settle(run)
     assert controller.received == ["DOSE 1"] * allowed
@@ -148,16 +186,29 @@ LOCK = r"""
 def test_a_secret_that_the_device_echoes_is_stored_and_logged_nowhere(tmp_path, controller, serve):
     (tmp_path / "pin.txt").write_text(SECRET + "\n")
     (tmp_path / "messages").write_text(f"modem: sent {SECRET}\n")
-    replies = {"ok": f"OK {SECRET}\n", "refuse": f"ERR {SECRET}\n", "garble": f"?? {SECRET}\n", "cut": f"OK {SECRET[:-2]}", "silent": None}
+    replies = {
+        "ok": f"OK {SECRET}\n",
+        "refuse": f"ERR {SECRET}\n",
+        "garble": f"?? {SECRET}\n",
+        "cut": f"OK {SECRET[:-2]}",
+        "silent": None,
+    }
     controller.answer = lambda request: replies[request.split()[0]]
     unlock = 'inputs: {how: {type: string}}\nstart: a\nnodes:\n  a: {call: controller.unlock, with: {how: "{{ inputs.how }}"}, next: z, on_doubt: z, on_error: z}\n  z: {end: done}'
     daemon = serve(write_site(tmp_path, {"main": unlock}, devices=LOCK + RELAY))
     said = [daemon.cli("run", "main", "--input", f"how={how}", "--json").stdout for how in replies]
     said += [daemon.cli("call", "host.log").stdout, daemon.cli("audit", "--json").stdout]
-    mistakes = [("call", "controller.unlock", f"how={SECRET}"), ("run", "main", "--input", f"how={SECRET}")]
+    mistakes = [
+        ("call", "controller.unlock", f"how={SECRET}"),
+        ("run", "main", "--input", f"how={SECRET}"),
+    ]
     assert all("holds a secret" in daemon.cli(*mistake).stderr for mistake in mistakes)
     assert controller.received == [f"{how} {SECRET}" for how in replies]
     assert [text for text in said if "[secret]" not in text] == []
     daemon.kill()
     files = [path for path in [daemon.log, *(tmp_path / "state").rglob("*")] if path.is_file()]
-    assert not [where for where in [*map(Path.read_bytes, files), *map(str.encode, said)] if SECRET[:4].encode() in where]
+    assert not [
+        where
+        for where in [*map(Path.read_bytes, files), *map(str.encode, said)]
+        if SECRET[:4].encode() in where
+    ]

@@ -17,8 +17,20 @@ def in_order(text, *parts):
 def test_the_real_model_picks_the_reset_and_the_loop_is_repaired():
     done = edged("demo")
     assert done.returncode == 0, done.stderr
-    story = ["82.5", "fan.write", "79.0", "kill -9", "reset, by model", "the demo approves it", "kill -9", "41.5", "repaired"]
-    assert in_order(done.stdout, *story, "relay closed once", "received RESET.", "Try next"), done.stdout
+    story = [
+        "82.5",
+        "fan.write",
+        "79.0",
+        "kill -9",
+        "reset, by model",
+        "the demo approves it",
+        "kill -9",
+        "41.5",
+        "repaired",
+    ]
+    assert in_order(done.stdout, *story, "relay closed once", "received RESET.", "Try next"), (
+        done.stdout
+    )
 
 
 @pytest.mark.model
@@ -36,13 +48,18 @@ def test_other_evidence_gets_another_choice(options, story):
 
 def test_with_no_model_it_escalates(tmp_path):
     output = edged("demo", "--no-model", env=os.environ | {"EDGED_MODELS": str(tmp_path)}).stdout
-    assert in_order(output, "kill -9", "no model is configured", "escalated", "received no command"), output
+    assert in_order(
+        output, "kill -9", "no model is configured", "escalated", "received no command"
+    ), output
 
 
 def test_on_a_terminal_it_asks_and_takes_no_for_an_answer():
     master, slave = pty.openpty()
     command = [sys.executable, "-m", "edged", "demo", "--no-model", "--says", "E10"]
-    with subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave), os.fdopen(master, "r+b", buffering=0) as terminal:
+    with (
+        subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave),
+        os.fdopen(master, "r+b", buffering=0) as terminal,
+    ):
         os.close(slave)
         seen = b""
         while b"Approve it?" not in seen:

@@ -7,11 +7,16 @@ from edged.core.errors import GraphError, Invalid, Place
 from edged.files import Expression, Item, Source, Template, seconds
 
 CLEAN = "a: on\nb: [0x48, no, 1.5, 2026-01-01]\nc: |\n  two\n  lines\n"
-BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(f"{new}: &{new} [{', '.join([f'*{old}'] * 9)}]\n" for old, new in zip("abcdefgh", "bcdefghi", strict=True))
+BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"{new}: &{new} [{', '.join([f'*{old}'] * 9)}]\n"
+    for old, new in zip("abcdefgh", "bcdefghi", strict=True)
+)
 
 
 def load(content):
-    return Source("f.yaml", content if isinstance(content, bytes) else content.encode()).load().plain()
+    return (
+        Source("f.yaml", content if isinstance(content, bytes) else content.encode()).load().plain()
+    )
 
 
 def render(template, **names):
@@ -19,7 +24,15 @@ def render(template, **names):
 
 
 @pytest.mark.parametrize(
-    "content", [CLEAN, CLEAN.replace("\n", "\r\n"), CLEAN.encode("utf-8-sig"), CLEAN.encode("utf-16"), f"---\n{CLEAN}...\n"], ids=["clean", "CRLF", "BOM", "UTF-16", "markers"]
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        f"---\n{CLEAN}...\n",
+    ],
+    ids=["clean", "CRLF", "BOM", "UTF-16", "markers"],
 )
 def test_yaml_is_version_1_2_however_the_file_was_saved(content):
     assert load(content) == {"a": "on", "b": [72, "no", 1.5, "2026-01-01"], "c": "two\nlines\n"}
@@ -55,7 +68,19 @@ def test_any_text_loads_or_is_refused_with_a_place(text):
         assert error.message.startswith("f.yaml")  # noqa: PT017
 
 
-@pytest.mark.parametrize(("text", "length"), [("10m", 600), ("10 min", 600), ("1h30m", 5400), ("1H 30M", 5400), ("250ms", 0.25), (".5s", 0.5), ("2 days", 172800), ("0", 0)])
+@pytest.mark.parametrize(
+    ("text", "length"),
+    [
+        ("10m", 600),
+        ("10 min", 600),
+        ("1h30m", 5400),
+        ("1H 30M", 5400),
+        ("250ms", 0.25),
+        (".5s", 0.5),
+        ("2 days", 172800),
+        ("0", 0),
+    ],
+)
 def test_durations_read_as_people_type_them(text, length):
     assert seconds(text) == length
 
@@ -80,7 +105,10 @@ def test_a_spelled_duration_reads_back(length):
         ("AT{{ 1 }}\r\n\r", "AT1\r\n\r"),
         ({"deep": ["{{ 1 + 1 }}", "{# plain #}"]}, {"deep": [2, "{# plain #}"]}),
         ("{{ result.missing | default(3) }}", 3),
-        ("{{ [0x1A5 | bit(2), 0x1A5 | bits(7, 4), 0xFF | signed(8), 6 | bitwise_and(3), 1 | shift_left(4)] }}", [True, 10, -1, 2, 16]),
+        (
+            "{{ [0x1A5 | bit(2), 0x1A5 | bits(7, 4), 0xFF | signed(8), 6 | bitwise_and(3), 1 | shift_left(4)] }}",
+            [True, 10, -1, 2, 16],
+        ),
     ],
 )
 def test_templates(template, value):
@@ -89,7 +117,16 @@ def test_templates(template, value):
 
 @pytest.mark.parametrize(
     "template",
-    ["{{ result.nope }}", "x {{ [result.nope] }}", "{{ result.keys }}", "{{ ''.__class__ }}", "{{ result.clear() }}", "{{ 9 ** (9 ** 9) }}", "{{ 'x' * 10 ** 9 }}", "{{ range(10 ** 9) }}"],
+    [
+        "{{ result.nope }}",
+        "x {{ [result.nope] }}",
+        "{{ result.keys }}",
+        "{{ ''.__class__ }}",
+        "{{ result.clear() }}",
+        "{{ 9 ** (9 ** 9) }}",
+        "{{ 'x' * 10 ** 9 }}",
+        "{{ range(10 ** 9) }}",
+    ],
 )
 def test_what_is_undefined_unsafe_or_enormous_is_an_error_with_a_place(template):
     with pytest.raises(GraphError, match=r"f\.yaml:3: cannot evaluate"):

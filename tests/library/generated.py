@@ -47,7 +47,11 @@ class Plan:
     def features(self):
         found = {"join"} if self.joins else set()
         for node in [self.entry, *self.nodes]:
-            found |= {name for name in ("interrupts", "subgraph", "branch", "back", "sends", "goto") if getattr(node, name)}
+            found |= {
+                name
+                for name in ("interrupts", "subgraph", "branch", "back", "sends", "goto")
+                if getattr(node, name)
+            }
             found |= {"fan-out"} if len(node.edges) > 1 else set()
             found |= node.subgraph.features() if node.subgraph else set()
         return found
@@ -61,7 +65,9 @@ def plan(seed):
 
 
 def _plan(rng, prefix, depth):
-    names = [prefix + letter for letter in rng.sample("abcdefgh", rng.randint(2, 4 if depth else 7))]
+    names = [
+        prefix + letter for letter in rng.sample("abcdefgh", rng.randint(2, 4 if depth else 7))
+    ]
     entry, nodes = NodePlan("__start__", []), []
     for name in names:
         writes = [key for key in ("total", "peak", "seen", "facts") if rng.random() < 0.4]
@@ -113,8 +119,17 @@ def build(plan, lib, **compiling):
 def _action(node, lib):
     def act(state):
         size = len(state["log"])
-        answers = [lib.interrupt(f"{node.name}@{size}.{state['total']}#{at}") for at in range(node.interrupts)]
-        values = {"total": size % 5 + 1, "peak": size * 7 % 11, "seen": [size % 3], "facts": {f"k{size % 2}": node.name}, "last": node.name}
+        answers = [
+            lib.interrupt(f"{node.name}@{size}.{state['total']}#{at}")
+            for at in range(node.interrupts)
+        ]
+        values = {
+            "total": size % 5 + 1,
+            "peak": size * 7 % 11,
+            "seen": [size % 3],
+            "facts": {f"k{size % 2}": node.name},
+            "last": node.name,
+        }
         update = {"log": [f"{node.name} saw {size}, {state['total']}, {answers}"]}
         update |= {key: values[key] for key in node.writes}
         return lib.Command(update=update, goto=node.goto) if node.goto else update
@@ -125,11 +140,16 @@ def _action(node, lib):
 def _router(node, lib):
     def route(state):
         size = len(state["log"])
-        targets = list(node.branch[(size + state["total"]) % len(node.branch)]) if node.branch else []
+        targets = (
+            list(node.branch[(size + state["total"]) % len(node.branch)]) if node.branch else []
+        )
         if node.back and size < LOOP_WHILE_SHORTER_THAN:
             targets.append(node.back)
         if node.sends:
-            targets += [lib.Send(node.sends, {"log": ["sent"] * at, "total": at}) for at in range((size + 2) % 4)]
+            targets += [
+                lib.Send(node.sends, {"log": ["sent"] * at, "total": at})
+                for at in range((size + 2) % 4)
+            ]
         return targets
 
     return route

@@ -33,10 +33,15 @@ def observe(graph, lib):
                 if mode == "updates":
                     asked += chunk.get("__interrupt__", ())
                 elif chunk["next"] != ["__start__"]:
-                    key = chunk.get("checkpoint_id") or chunk["config"]["configurable"]["checkpoint_id"]
+                    key = (
+                        chunk.get("checkpoint_id")
+                        or chunk["config"]["configurable"]["checkpoint_id"]
+                    )
                     steps.setdefault(key, (sorted(chunk["next"]), copy.deepcopy(chunk["values"])))
             pauses.append(sorted(one.value for one in asked))
-            given = lib.Command(resume={one.id: one.value.upper() for one in asked}) if asked else None
+            given = (
+                lib.Command(resume={one.id: one.value.upper() for one in asked}) if asked else None
+            )
         output = graph.get_state(CONFIG).values
     except InvalidUpdateError:
         output = "conflict"
@@ -82,14 +87,21 @@ class TestBothAgree:
     def test_a_command_to_the_parent_ends_the_subgraph(self, lib):
         inner = lib.StateGraph(generated.State)
         inner.add_node("first", self.note("first"))
-        inner.add_node("leave", lambda _: lib.Command(update={"log": ["left"]}, goto="other", graph=lib.Command.PARENT))
+        inner.add_node(
+            "leave",
+            lambda _: lib.Command(update={"log": ["left"]}, goto="other", graph=lib.Command.PARENT),
+        )
         inner.add_edge("__start__", "first").add_edge("first", "leave")
         outer = lib.StateGraph(generated.State)
-        outer.add_node("inner", inner.compile(), destinations=("other",)).add_node("other", self.note("other"))
+        outer.add_node("inner", inner.compile(), destinations=("other",)).add_node(
+            "other", self.note("other")
+        )
         outer.add_edge("__start__", "inner")
         assert outer.compile().invoke({"log": []})["log"] == ["left", "other"]
 
-    @pytest.mark.parametrize(("persistence", "counts"), [(None, [1, 1, 1]), (False, [1, 1, 1]), (True, [1, 2, 3])])
+    @pytest.mark.parametrize(
+        ("persistence", "counts"), [(None, [1, 1, 1]), (False, [1, 1, 1]), (True, [1, 2, 3])]
+    )
     def test_a_subgraph_keeps_its_state_as_long_as_it_is_told_to(self, lib, persistence, counts):
         inner = lib.StateGraph(generated.State).add_node("count", lambda _: {"total": 1})
         inner = inner.add_edge("__start__", "count").compile(checkpointer=persistence)
@@ -101,7 +113,9 @@ class TestBothAgree:
     def test_breakpoints_editing_and_going_on(self, lib):
         builder = lib.StateGraph(generated.State)
         builder.add_sequence([(name, self.note(name)) for name in "abc"]).add_edge("__start__", "a")
-        graph = builder.compile(checkpointer=self.saver(lib), interrupt_before=["b"], interrupt_after=["b"])
+        graph = builder.compile(
+            checkpointer=self.saver(lib), interrupt_before=["b"], interrupt_after=["b"]
+        )
         assert graph.invoke({"log": []}, CONFIG)["log"] == ["a"]
         assert graph.get_state(CONFIG).next == ("b",)
         graph.update_state(CONFIG, {"log": ["edit"]})
@@ -111,14 +125,25 @@ class TestBothAgree:
 
     def test_replaying_and_forking_from_history(self, lib):
         builder = lib.StateGraph(generated.State)
-        builder.add_node("a", self.note("a")).add_node("low", self.note("low")).add_node("high", self.note("high"))
+        builder.add_node("a", self.note("a")).add_node("low", self.note("low")).add_node(
+            "high", self.note("high")
+        )
         builder.add_conditional_edges("a", lambda state: "high" if state["total"] else "low")
         graph = builder.add_edge("__start__", "a").compile(checkpointer=self.saver(lib))
         graph.invoke({"log": []}, CONFIG)
         [before] = [one for one in graph.get_state_history(CONFIG) if one.next == ("low",)]
         assert graph.invoke(None, before.config)["log"] == ["a", "low"]
-        assert graph.invoke(None, graph.update_state(before.config, {"total": 1}))["log"] == ["a", "high"]
-        assert graph.invoke({"log": ["again"]}, CONFIG)["log"] == ["a", "high", "again", "a", "high"]
+        assert graph.invoke(None, graph.update_state(before.config, {"total": 1}))["log"] == [
+            "a",
+            "high",
+        ]
+        assert graph.invoke({"log": ["again"]}, CONFIG)["log"] == [
+            "a",
+            "high",
+            "again",
+            "a",
+            "high",
+        ]
 
     def test_only_the_failed_task_of_a_step_runs_again(self, lib):
         ran = Counter()
@@ -143,6 +168,14 @@ class TestBothAgree:
 
     def test_streams_of_updates_and_values(self, lib):
         builder = lib.StateGraph(generated.State)
-        graph = builder.add_sequence([(name, self.note(name)) for name in "ab"]).add_edge("__start__", "a").compile()
+        graph = (
+            builder.add_sequence([(name, self.note(name)) for name in "ab"])
+            .add_edge("__start__", "a")
+            .compile()
+        )
         assert list(graph.stream({"log": []})) == [{"a": {"log": ["a"]}}, {"b": {"log": ["b"]}}]
-        assert [one["log"] for one in graph.stream({"log": []}, stream_mode="values")] == [[], ["a"], ["a", "b"]]
+        assert [one["log"] for one in graph.stream({"log": []}, stream_mode="values")] == [
+            [],
+            ["a"],
+            ["a", "b"],
+        ]

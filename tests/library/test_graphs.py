@@ -47,14 +47,23 @@ def test_input_and_output_schemas_narrow_what_goes_in_and_out():
 
 def test_messages_merge_by_id():
     update = [{"id": "a", "content": "edited"}, {"id": "b", "remove": True}, ("assistant", "new")]
-    graph = StateGraph(edged.MessagesState).add_node("n", lambda _: {"messages": update}).add_edge(START, "n").compile()
-    first, second = graph.invoke({"messages": [{"id": "a", "content": "old"}, {"id": "b", "content": "gone"}]})["messages"]
+    graph = (
+        StateGraph(edged.MessagesState)
+        .add_node("n", lambda _: {"messages": update})
+        .add_edge(START, "n")
+        .compile()
+    )
+    first, second = graph.invoke(
+        {"messages": [{"id": "a", "content": "old"}, {"id": "b", "content": "gone"}]}
+    )["messages"]
     assert first == {"id": "a", "content": "edited"}
     assert (second["role"], second["content"], bool(second["id"])) == ("assistant", "new", True)
 
 
 def test_a_node_that_changes_its_state_in_place_changes_nothing():
-    assert single(lambda state: state["log"].append("sneaky")).invoke({"log": [1]}, CONFIG) == {"log": [1]}
+    assert single(lambda state: state["log"].append("sneaky")).invoke({"log": [1]}, CONFIG) == {
+        "log": [1]
+    }
 
 
 def test_state_must_be_json():
@@ -74,7 +83,9 @@ async def test_fan_out_keeps_to_its_cap_and_merges_in_order():
         return {"log": [item]}
 
     builder = StateGraph(State).add_node(work, concurrency=3)
-    graph = builder.add_conditional_edges(START, lambda _: [Send("work", item) for item in range(20)]).compile()
+    graph = builder.add_conditional_edges(
+        START, lambda _: [Send("work", item) for item in range(20)]
+    ).compile()
     assert await graph.ainvoke({"log": []}) == {"log": list(range(20))}
     assert max(most) == 3
 
@@ -92,7 +103,9 @@ def test_retries_back_off_and_do_not_repeat_a_write_that_worked():
         if len(attempts) < 4:
             raise OSError("not yet")
 
-    policy = RetryPolicy(max_attempts=4, initial_interval=1, backoff_factor=3, max_interval=5, retry_on=OSError)
+    policy = RetryPolicy(
+        max_attempts=4, initial_interval=1, backoff_factor=3, max_interval=5, retry_on=OSError
+    )
     single(flaky, Store(clock=clock), retry_policy=policy).invoke({"log": []}, CONFIG)
     assert (attempts, pulses) == ([0, 1, 4, 9], [1])
 
@@ -104,7 +117,9 @@ async def test_a_timeout_takes_the_error_route():
         clock.advance(11)
         await asyncio.Event().wait()
 
-    graph = single(slow, Store(clock=clock), timeout=10, on_error=lambda _, error: {"log": [str(error)]})
+    graph = single(
+        slow, Store(clock=clock), timeout=10, on_error=lambda _, error: {"log": [str(error)]}
+    )
     assert await graph.ainvoke({"log": []}, CONFIG) == {"log": ["node 'only' took longer than 10s"]}
 
 
@@ -161,7 +176,9 @@ def test_a_tools_arguments_are_checked_against_its_annotations():
 async def test_a_wait_survives_a_restart(tmp_path):
     clock = ManualClock()
     with Store(tmp_path / "db", clock=clock) as store:
-        running = asyncio.create_task(single(lambda _: edged.wait(100), store).ainvoke({"log": []}, CONFIG))
+        running = asyncio.create_task(
+            single(lambda _: edged.wait(100), store).ainvoke({"log": []}, CONFIG)
+        )
         await until(lambda: store.runs.latest() and store.runs.load(1).progress.pauses())
         clock.advance(60)
         running.cancel()
@@ -194,7 +211,9 @@ def test_the_long_term_store_is_shared_by_threads():
         return {"log": [total]}
 
     graph = single(count)
-    assert [graph.invoke({"log": []}, {"configurable": {"thread_id": name}})["log"] for name in "ab"] == [[1], [2]]
+    assert [
+        graph.invoke({"log": []}, {"configurable": {"thread_id": name}})["log"] for name in "ab"
+    ] == [[1], [2]]
 
 
 def test_events_carry_their_namespace_tags_and_metadata():
@@ -205,9 +224,22 @@ def test_events_carry_their_namespace_tags_and_metadata():
     for name in ("middle", "outer"):
         graph = StateGraph(State).add_node(name, graph).add_edge(START, name).compile()
     assert list(graph.stream({"log": []}, stream_mode="custom")) == []
-    assert list(graph.stream({"log": []}, stream_mode="custom", subgraphs=True)) == [(("outer:0", "middle:0"), {"progress": 50})]
-    [event] = [one for one in graph.stream({"log": []}, {"tags": ["x"], "metadata": {"k": 1}}, stream_mode="events") if one["type"] == "custom"]
-    assert (event["namespace"], event["node"], event["tags"], event["metadata"]) == ("outer:0|middle:0", "inner", ["x"], {"k": 1})
+    assert list(graph.stream({"log": []}, stream_mode="custom", subgraphs=True)) == [
+        (("outer:0", "middle:0"), {"progress": 50})
+    ]
+    [event] = [
+        one
+        for one in graph.stream(
+            {"log": []}, {"tags": ["x"], "metadata": {"k": 1}}, stream_mode="events"
+        )
+        if one["type"] == "custom"
+    ]
+    assert (event["namespace"], event["node"], event["tags"], event["metadata"]) == (
+        "outer:0|middle:0",
+        "inner",
+        ["x"],
+        {"k": 1},
+    )
 
 
 def test_a_slow_reader_does_not_hold_up_the_run():
@@ -221,15 +253,24 @@ def test_a_slow_reader_does_not_hold_up_the_run():
 
 
 @pytest.mark.parametrize(("durability", "stored"), [("sync", 2), ("exit", 0)])
-def test_durability_says_when_steps_are_stored_but_an_intent_always_is(tmp_path, durability, stored):
+def test_durability_says_when_steps_are_stored_but_an_intent_always_is(
+    tmp_path, durability, stored
+):
     @edged.tool(effect="unrepeatable")
     def pulse() -> list[str]:
         return [intent.tool for intent in store.ledger.open_intents()]
 
     with Store(tmp_path / "db") as store:
-        steps = [("a", lambda _: None), ("b", lambda _: {"log": [len(list(store.runs.checkpoints(1))), pulse()]})]
-        graph = StateGraph(State).add_sequence(steps).add_edge(START, "a").compile(store, policy=ALLOW)
-        assert graph.invoke({"log": []}, CONFIG, durability=durability) == {"log": [stored, ["python.pulse"]]}
+        steps = [
+            ("a", lambda _: None),
+            ("b", lambda _: {"log": [len(list(store.runs.checkpoints(1))), pulse()]}),
+        ]
+        graph = (
+            StateGraph(State).add_sequence(steps).add_edge(START, "a").compile(store, policy=ALLOW)
+        )
+        assert graph.invoke({"log": []}, CONFIG, durability=durability) == {
+            "log": [stored, ["python.pulse"]]
+        }
 
 
 def test_a_thread_can_be_copied_pruned_and_deleted():

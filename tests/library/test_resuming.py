@@ -24,7 +24,9 @@ seeds = st.integers(0, 100_000)
 
 def carry_on(graph, given, durability="sync"):
     try:
-        while asked := (output := graph.invoke(given, CONFIG, durability=durability)).pop("__interrupt__", None):
+        while asked := (output := graph.invoke(given, CONFIG, durability=durability)).pop(
+            "__interrupt__", None
+        ):
             given = edged.Command(resume={one.id: one.value.upper() for one in asked})
     except GraphError as error:
         return error.code
@@ -73,7 +75,11 @@ def test_the_state_loaded_at_any_checkpoint_is_the_state_that_was_live(seed, sna
             live[self.row.no, seq, entry.task] = copy(self.progress.frame(entry.task).state)
         return seq
 
-    with edged.Store() as store, patch.object(RunJournal, "append", append), patch.object(journal, "_SNAPSHOT_FLOOR", snapshot_floor):
+    with (
+        edged.Store() as store,
+        patch.object(RunJournal, "append", append),
+        patch.object(journal, "_SNAPSHOT_FLOOR", snapshot_floor),
+    ):
         graph = generated.build(generated.plan(seed), edged, checkpointer=store)
         for _ in range(2):  # the second run's deltas rest on the first's
             carry_on(graph, INPUT)
@@ -84,7 +90,9 @@ def test_the_state_loaded_at_any_checkpoint_is_the_state_that_was_live(seed, sna
 
 def test_a_run_goes_on_from_a_file_after_the_store_is_opened_again(tmp_path):
     def build(store):
-        builder = edged.StateGraph(generated.State).add_node("ask", lambda _: {"last": edged.interrupt("who?")})
+        builder = edged.StateGraph(generated.State).add_node(
+            "ask", lambda _: {"last": edged.interrupt("who?")}
+        )
         return builder.add_edge(edged.START, "ask").compile(store)
 
     with edged.Store(tmp_path / "graph.db") as store:

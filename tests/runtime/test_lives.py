@@ -1,11 +1,14 @@
 """Queueing, threads, budgets, cancelling, `finally`, breakpoints and forks."""
 
+from functools import partial
+
 import pytest
 
+from edged.core.clock import Clock
 from edged.core.errors import Invalid, Refused
 from edged.runtime import runtime
 from tests.support.bench import code, until
-from tests.support.site import CONTROLLER, one_call
+from tests.support.site import CONTROLLER, HEALTH, one_call
 
 TIDY = "finally: tidy\n"
 TIDY_NODE = "  tidy: {call: controller.fan, with: {percent: 0}}\n"
@@ -24,12 +27,24 @@ def then_dose(first, batch):
 
 
 async def test_runs_queue_for_a_device_in_order_even_across_a_restart(bench, controller):
-    await bench.start({"slow": then_dose("wait: 1m", 1), "quick": then_dose("wait: 0s", 2), "other": one_call("call: relay.write, with: {active: true}")})
+    await bench.start(
+        {
+            "slow": then_dose("wait: 1m", 1),
+            "quick": then_dose("wait: 0s", 2),
+            "other": one_call("call: relay.write, with: {active: true}"),
+        }
+    )
     first = await bench.run("slow")
     second = await bench.submit("quick")
     await bench.restart()
-    assert [(await bench.run("other"))["outcome"], code(await bench.call("controller.temperature"))] == ["done", None]
-    assert (bench.show(first["id"])["waiting_for"], bench.show(second)["status"]) == ("timer", "queued")
+    assert [
+        (await bench.run("other"))["outcome"],
+        code(await bench.call("controller.temperature")),
+    ] == ["done", None]
+    assert (bench.show(first["id"])["waiting_for"], bench.show(second)["status"]) == (
+        "timer",
+        "queued",
+    )
     bench.clock.advance(60)
     await bench.ended(second)
     assert controller.sent("DOSE") == ["DOSE 1", "DOSE 2"]
@@ -57,7 +72,9 @@ async def test_runs_on_a_thread_continue_from_each_other_and_a_dry_run_leaves_no
 
 @pytest.mark.parametrize(("budget", "reads"), [("steps: 5", 3), ("tool_calls: 2", 2)])
 async def test_a_budget_lasts_across_restarts(bench, controller, budget, reads):
-    await bench.start(f"budget: {{{budget}}}\nstart: a\nnodes: {{a: {{call: controller.temperature, next: b}}, b: {{wait: 1s, next: a}}}}")
+    await bench.start(
+        f"budget: {{{budget}}}\nstart: a\nnodes: {{a: {{call: controller.temperature, next: b}}, b: {{wait: 1s, next: a}}}}"
+    )
     run = await bench.run()
     while run["status"] == "waiting":
         await bench.restart()
@@ -67,12 +84,18 @@ async def test_a_budget_lasts_across_restarts(bench, controller, budget, reads):
 
 
 async def test_parallel_tasks_cannot_overspend(bench, controller):
-    await bench.start(one_call("for_each: [1, 2, 3, 4, 5], call: controller.temperature", "budget: {tool_calls: 2}"))
+    await bench.start(
+        one_call(
+            "for_each: [1, 2, 3, 4, 5], call: controller.temperature", "budget: {tool_calls: 2}"
+        )
+    )
     assert (code(await bench.run()), len(controller.received)) == ("budget", 2)
 
 
 async def test_time_counts_timers_and_not_people(bench):
-    await bench.start("budget: {time: 10m}\nstart: a\nnodes: {a: {ask: Go?, next: b}, b: {wait: 6m, next: a}}")
+    await bench.start(
+        "budget: {time: 10m}\nstart: a\nnodes: {a: {ask: Go?, next: b}, b: {wait: 6m, next: a}}"
+    )
     run = await bench.run()
     for _ in range(2):
         bench.clock.advance(86400)
@@ -98,7 +121,11 @@ async def test_finally_runs_however_the_run_ends(bench, controller, node, result
     controller.replies["DOSE 9"] = "ERR\n"
     await bench.start(one_call(node, TIDY_NODE + TIDY + "budget: {tool_calls: 3}"))
     run = await bench.run()
-    assert (run["outcome"] or run["status"], controller.received[-1], bool(run["reason"])) == (result, "FAN 0", True)
+    assert (run["outcome"] or run["status"], controller.received[-1], bool(run["reason"])) == (
+        result,
+        "FAN 0",
+        True,
+    )
 
 
 async def test_a_cancel_unwinds_through_every_finally_innermost_first(bench, controller):
@@ -122,13 +149,20 @@ async def test_a_cancel_survives_a_restart_and_a_second_one_gives_up_finally(ben
 async def test_a_queued_run_is_cancelled_without_waiting_for_its_turn(bench):
     await bench.start(then_dose("wait: 1h", 1))
     await bench.run()
-    assert (await bench.ended(await bench.operator.cancel(await bench.submit(), "ann")))["status"] == "cancelled"
+    assert (await bench.ended(await bench.operator.cancel(await bench.submit(), "ann")))[
+        "status"
+    ] == "cancelled"
 
 
 async def test_a_subgraphs_error_reaches_its_parents_route_after_its_own_finally(bench, controller):
     controller.replies["DOSE 9"] = "ERR\n"
     inner = one_call("call: controller.dose, with: {batch: 9}", TIDY_NODE + TIDY)
-    await bench.start(one_call("graph: inner, on_error: bad", "  bad: {end: unknown, reason: '{{ error.code }}'}"), subgraphs={"inner": inner})
+    await bench.start(
+        one_call(
+            "graph: inner, on_error: bad", "  bad: {end: unknown, reason: '{{ error.code }}'}"
+        ),
+        subgraphs={"inner": inner},
+    )
     assert ((await bench.run())["reason"], controller.received) == ("rejected", ["DOSE 9", "FAN 0"])
 
 
@@ -148,7 +182,9 @@ async def test_a_fork_edits_a_checkpoint_and_is_dry_unless_live(bench, controlle
     await bench.start(COUNT)
     run = await bench.run()
     _, after_a, *_ = bench.store.runs.checkpoints(1)
-    fork = await bench.settle(await bench.runtime.fork(run["id"], after_a.seq, {"n": 5}, live=live, by="ann"))
+    fork = await bench.settle(
+        await bench.runtime.fork(run["id"], after_a.seq, {"n": 5}, live=live, by="ann")
+    )
     assert (fork["state"], fork["parent"], controller.received) == ({"n": 16}, run["id"], received)
     assert bench.show(run["id"])["state"] == {"n": 11}
     with pytest.raises(Refused, match="has no checkpoint 9999"):
@@ -169,3 +205,47 @@ async def test_the_number_of_open_runs_is_limited(bench, monkeypatch):
     await bench.run()
     with pytest.raises(Refused, match="which is the limit"):
         await bench.run()
+
+
+async def test_a_failing_sibling_does_not_skip_a_waiting_subgraphs_finally(bench, controller):
+    controller.replies["DOSE 9"] = "ERR\n"
+    both = "start: [a, b]\nnodes: {a: {graph: inner, next: z}, b: {call: controller.dose, with: {batch: 9}, next: z}, z: {end: done}}"
+    await bench.start(both, subgraphs={"inner": one_call("wait: 1h", TIDY_NODE + TIDY)})
+    assert (code(await bench.run()), controller.received) == ("rejected", ["DOSE 9", "FAN 0"])
+
+
+async def test_a_write_in_a_finally_does_not_stand_in_for_the_stale_check(bench, controller):
+    await bench.start(
+        then_dose("graph: inner", 1) + HEALTH,
+        subgraphs={"inner": one_call("ask: Go?", TIDY_NODE + TIDY)},
+    )
+    run = await bench.run()
+    controller.celsius = 20
+    await bench.operator.answer(run["waiting"][0]["id"], "yes", "ann")
+    assert ((await bench.ended(run["id"]))["outcome"], controller.received) == (
+        "healthy",
+        ["FAN 0", "TEMP?"],
+    )
+
+
+async def test_a_first_cancel_spares_the_finally_of_a_run_that_has_halted_already(
+    bench, controller
+):
+    await bench.start(one_call("wait: 1h", TIDY_NODE + TIDY + "budget: {time: 1m}"), policy="{}")
+    run = await bench.run()
+    bench.clock.advance(60)
+    await until(lambda: bench.operator.waiting("approval"))
+    run = await bench.approve(await bench.settle(await bench.operator.cancel(run["id"], "ann")))
+    assert (code(run), controller.received) == ("budget", ["FAN 0"])
+
+
+async def test_a_run_that_was_stopped_keeps_its_devices_from_an_older_one(bench, controller):
+    bench.clock.sleep = partial(Clock.sleep, bench.clock)
+    await bench.start(
+        {"asks": then_dose("ask: Go?", 1), "slow": then_dose("verify: 1m, else: b", 2) + HEALTH}
+    )
+    asking, holding = await bench.run("asks"), await bench.submit("slow")
+    await until(lambda: controller.received)
+    await bench.operator.answer(asking["waiting"][0]["id"], "yes", "ann")
+    await bench.restart()
+    assert bench.runtime.leases.holder(bench.site.devices["controller"].wiring) == holding

@@ -37,7 +37,10 @@ def load(folder, text):
         (COMMAND % "send: a, expect: b, returns: {x: {type: number}}", "nothing gives 'x'"),
         (COMMAND % "send: a, args: {x: {type: integer, maximun: 3}}", "did you mean 'maximum'?"),
         (COMMAND % "send: a, python: nowhere.py:f", "cannot load 'nowhere.py:f'"),
-        ("devices: {d: {adapter: gpio, chip: c, line: 1, direction: output}}", "an output needs 'safe: active'"),
+        (
+            "devices: {d: {adapter: gpio, chip: c, line: 1, direction: output}}",
+            "an output needs 'safe: active'",
+        ),
         ("workflows: {coolng: {}}", "did you mean 'cooling'?"),
         ("workflows: {cooling: {}}", "needs a device for its role 'controller'"),
         ("workflows: {cooling: {devices: {controller: d}}}", "no device 'd'"),
@@ -51,8 +54,13 @@ def test_a_fault_is_reported_with_its_line_and_cause(tmp_path, text, message):
 
 
 def test_a_sites_own_profile_comes_first_and_inline_commands_extend_it(tmp_path):
-    (tmp_path / "at-modem.yaml").write_text("version: 1\nname: mine\nadapter: uart\ncommands: {mine: {effect: read, send: a}}")
-    site, _ = load(tmp_path, "profiles: [.]\n" + UART % "profile: at-modem, commands: {more: {effect: read, send: b}}")
+    (tmp_path / "at-modem.yaml").write_text(
+        "version: 1\nname: mine\nadapter: uart\ncommands: {mine: {effect: read, send: a}}"
+    )
+    site, _ = load(
+        tmp_path,
+        "profiles: [.]\n" + UART % "profile: at-modem, commands: {more: {effect: read, send: b}}",
+    )
     assert set(site.devices["d"].tools) == {"send", "mine", "more"}
 
 
@@ -61,10 +69,16 @@ def test_one_workflow_serves_two_devices_with_inputs_and_a_watch_of_its_own(tmp_
         "version: 1\nname: door\ndevices: {line: gpio}\ninputs: {n: {type: integer, default: 1}}\nwatch: {every: 1m, clear: 2}\n"
         "health: {call: line.read, ok: result.active}\ntry: [{call: line.write, with: {active: true}}]"
     )
-    lines = ", ".join(f"{name}: {{adapter: gpio, chip: c, line: {at}, direction: output, safe: active}}" for at, name in enumerate("ab"))
+    lines = ", ".join(
+        f"{name}: {{adapter: gpio, chip: c, line: {at}, direction: output, safe: active}}"
+        for at, name in enumerate("ab")
+    )
     bound = "front: {graph: door, devices: {line: a}}, back: {graph: door, devices: {line: b}, inputs: {n: 2}, watch: {every: 5s}}"
     _, workflows = load(tmp_path, f"devices: {{{lines}}}\nworkflows: {{{bound}}}")
-    assert [(one.writes, one.site_inputs, one.watch.every, one.watch.clear) for one in workflows.values()] == [
+    assert [
+        (one.writes, one.site_inputs, one.watch.every, one.watch.clear)
+        for one in workflows.values()
+    ] == [
         ({"a.write"}, {}, 60, 2),
         ({"b.write"}, {"n": 2}, 5, 2),
     ]

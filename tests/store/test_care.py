@@ -11,7 +11,9 @@ from edged.store import Retention, Store
 from tests.support.bench import code
 from tests.support.site import one_call
 
-BULKY = "state: {text: {type: string, default: ''}}\n" + one_call("""set: {text: "{{ 'x' * 100000 }}"}""")
+BULKY = "state: {text: {type: string, default: ''}}\n" + one_call(
+    """set: {text: "{{ 'x' * 100000 }}"}"""
+)
 
 
 def tamper(folder, statement):
@@ -20,10 +22,20 @@ def tamper(folder, statement):
     connection.close()
 
 
-@pytest.mark.parametrize("rule", [Retention(keep=60, max_bytes=10**9), Retention(keep=10**9, max_bytes=1)], ids=["age", "size"])
+@pytest.mark.parametrize(
+    "rule",
+    [Retention(keep=60, max_bytes=10**9), Retention(keep=10**9, max_bytes=1)],
+    ids=["age", "size"],
+)
 async def test_retention_never_drops_an_open_run_or_a_doubt(bench, controller, rule):
     controller.replies["DOSE 1"] = None
-    await bench.start({"asks": one_call("ask: Go?"), "doubts": one_call("call: controller.dose, with: {batch: 1}, timeout: 50ms"), "bulky": BULKY})
+    await bench.start(
+        {
+            "asks": one_call("ask: Go?"),
+            "doubts": one_call("call: controller.dose, with: {batch: 1}, timeout: 50ms"),
+            "bulky": BULKY,
+        }
+    )
     waiting, doubted = await bench.run("asks"), await bench.run("doubts")
     await bench.ended(await bench.operator.cancel(doubted["id"], "ann"))
     await bench.run("bulky")
@@ -32,7 +44,10 @@ async def test_retention_never_drops_an_open_run_or_a_doubt(bench, controller, r
     assert {row.id for row in bench.store.runs.latest()} == {waiting["id"], doubted["id"]}
     await bench.restart()
     await bench.operator.answer(waiting["waiting"][0]["id"], "yes", "ann")
-    assert ((await bench.ended(waiting["id"]))["outcome"], code(await bench.call("controller.dose", batch=2))) == ("done", "interlocked")
+    assert (
+        (await bench.ended(waiting["id"]))["outcome"],
+        code(await bench.call("controller.dose", batch=2)),
+    ) == ("done", "interlocked")
 
 
 async def test_the_store_stays_near_its_cap_and_keeps_the_latest_runs(bench):
@@ -53,19 +68,27 @@ async def test_a_wall_clock_that_jumps_ahead_ages_nothing(bench):
 
 
 @pytest.mark.parametrize("damage", ["header", "page", "emptied", "deleted"])
-async def test_a_lost_store_is_set_aside_and_only_reads_work_until_it_is_acknowledged(bench, controller, damage):
+async def test_a_lost_store_is_set_aside_and_only_reads_work_until_it_is_acknowledged(
+    bench, controller, damage
+):
     await bench.start(BULKY)
     await bench.run()
     await bench.stop()
     path = bench.folder / "state" / "edged.db"
     sound = path.read_bytes()
-    damaged = {"header": b"junk" * 100 + sound[400:], "page": sound[:8192] + b"\xff" * 8192 + sound[16384:]}.get(damage, b"")
+    damaged = {
+        "header": b"junk" * 100 + sound[400:],
+        "page": sound[:8192] + b"\xff" * 8192 + sound[16384:],
+    }.get(damage, b"")
     path.unlink() if damage == "deleted" else path.write_bytes(damaged)
     await bench.start()
     await bench.restart()
     if damaged:
         assert path.with_name("edged.db.lost-1").read_bytes() == damaged
-    assert [code(await bench.call("controller.temperature")), code(await bench.call("controller.dose", batch=1))] == [None, "denied"]
+    assert [
+        code(await bench.call("controller.temperature")),
+        code(await bench.call("controller.dose", batch=1)),
+    ] == [None, "denied"]
     await bench.operator.acknowledge("ann")
     await bench.call("controller.dose", batch=2)
     assert controller.received == ["TEMP?", "DOSE 2"]
@@ -87,7 +110,10 @@ async def test_a_backup_of_a_store_in_use_holds_its_runs_and_its_audit(bench):
     await bench.call("controller.dose", batch=1)
     bench.store.backup(target := bench.folder / "copy.db")
     with Store(target) as copy:
-        assert ([row.id for row in copy.runs.open()], copy.audit.verify()) == ([run["id"]], bench.store.audit.verify())
+        assert ([row.id for row in copy.runs.open()], copy.audit.verify()) == (
+            [run["id"]],
+            bench.store.audit.verify(),
+        )
     with pytest.raises(Refused, match="exists already"):
         bench.store.backup(target)
 
@@ -102,7 +128,9 @@ async def audited(bench):
 
 async def test_the_audit_says_who_did_what_on_whose_authority_and_anyone_can_check_it(audited):
     records = audited.store.audit.page(0, 100)
-    assert [(one["event"], one["args"]["batch"], one.get("by"), one.get("authority")) for one in records] == [
+    assert [
+        (one["event"], one["args"]["batch"], one.get("by"), one.get("authority")) for one in records
+    ] == [
         ("approve", 1, "ann", None),
         ("intent", 1, "tester", "approved by ann"),
         ("ok", 1, None, None),
@@ -119,7 +147,13 @@ async def test_the_audit_says_who_did_what_on_whose_authority_and_anyone_can_che
 
 @pytest.mark.parametrize(
     ("statement", "message"),
-    [("UPDATE audit SET body = replace(body, 'ann', 'bob') WHERE no = 2", "record 2 has been altered"), ("DELETE FROM audit WHERE no = 3", "breaks before record 4")],
+    [
+        (
+            "UPDATE audit SET body = replace(body, 'ann', 'bob') WHERE no = 2",
+            "record 2 has been altered",
+        ),
+        ("DELETE FROM audit WHERE no = 3", "breaks before record 4"),
+    ],
 )
 async def test_tampering_breaks_the_chain(audited, statement, message):
     tamper(audited.folder, statement)

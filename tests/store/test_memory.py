@@ -9,7 +9,11 @@ from edged.testing import ManualClock
 def memory():
     with Store(clock=ManualClock()) as store:
         for number in range(250):
-            store.memory.put(["pumps", "ab"[number % 2]], f"{number:03}", {"hours": number, "by": {"name": "xy"[number % 2]}})
+            store.memory.put(
+                ["pumps", "ab"[number % 2]],
+                f"{number:03}",
+                {"hours": number, "by": {"name": "xy"[number % 2]}},
+            )
         store.memory.put(["pumpsets"], "other", {"hours": 5})
         yield store.memory
 

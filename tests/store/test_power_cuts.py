@@ -14,7 +14,9 @@ from edged.store import Store, database
 from tests.support.site import one_call
 
 SECTOR = 512
-DOSES = one_call('for_each: "{{ range(1, 9) }}", call: controller.dose, with: {batch: "{{ item }}"}')
+DOSES = one_call(
+    'for_each: "{{ range(1, 9) }}", call: controller.dose, with: {batch: "{{ item }}"}'
+)
 
 
 class RecordingVfs(apsw.VFS):
@@ -29,7 +31,9 @@ class RecordingVfs(apsw.VFS):
 class RecordingFile(apsw.VFSFile):
     def __init__(self, events, name, flags):
         self._events = events
-        self._name = Path(name.filename() if isinstance(name, apsw.URIFilename) else name or "temp").name
+        self._name = Path(
+            name.filename() if isinstance(name, apsw.URIFilename) else name or "temp"
+        ).name
         super().__init__("unix", name, flags)
 
     def xWrite(self, data, offset):
@@ -65,12 +69,20 @@ def vfs():
     recording.unregister()
 
 
-@pytest.mark.parametrize(("synchronous", "holds"), [(None, True), ("normal", False)], ids=["as shipped", "NORMAL"])
-async def test_no_action_lacks_its_intent_after_a_power_cut(bench, controller, vfs, monkeypatch, tmp_path, synchronous, holds):
-    monkeypatch.setitem(database.WRITER_PRAGMAS, "wal_autocheckpoint", 30)  # so that cuts land in checkpoints too
+@pytest.mark.parametrize(
+    ("synchronous", "holds"), [(None, True), ("normal", False)], ids=["as shipped", "NORMAL"]
+)
+async def test_no_action_lacks_its_intent_after_a_power_cut(
+    bench, controller, vfs, monkeypatch, tmp_path, synchronous, holds
+):
+    monkeypatch.setitem(
+        database.WRITER_PRAGMAS, "wal_autocheckpoint", 30
+    )  # so that cuts land in checkpoints too
     if synchronous:
         monkeypatch.setitem(database.WRITER_PRAGMAS, "synchronous", synchronous)
-    controller.answer = lambda request: vfs.events.append(("act", None, int(request.split()[1]))) or "OK\n"
+    controller.answer = lambda request: (
+        vfs.events.append(("act", None, int(request.split()[1]))) or "OK\n"
+    )
     await bench.start(DOSES)
     begun = len(vfs.events)
     assert (await bench.run())["outcome"] == "done"
@@ -79,7 +91,12 @@ async def test_no_action_lacks_its_intent_after_a_power_cut(bench, controller, v
     assert any(event[:2] == ("sync", "edged.db") for event in events[begun:])
 
     rng, unrecorded = random.Random(0), []
-    moments = {at + after for at, event in enumerate(events) if at >= begun and event[0] != "write" for after in (0, 1)}
+    moments = {
+        at + after
+        for at, event in enumerate(events)
+        if at >= begun and event[0] != "write"
+        for after in (0, 1)
+    }
     for moment in sorted(moments):
         acted = {batch for kind, _, batch in events[:moment] if kind == "act"}
         for survival in (0, 0.5, 0.95):
@@ -90,6 +107,10 @@ async def test_no_action_lacks_its_intent_after_a_power_cut(bench, controller, v
                 for row in store.runs.latest():
                     store.runs.load(row.no)
                 store.audit.verify()
-                intents = {record["args"]["batch"] for record in store.audit.page(0, 100) if record["event"] == "intent"}
+                intents = {
+                    record["args"]["batch"]
+                    for record in store.audit.page(0, 100)
+                    if record["event"] == "intent"
+                }
             unrecorded += acted - intents
     assert (not unrecorded) == holds

@@ -35,7 +35,9 @@ class Bench:
             write_site(self.folder, workflows, **site)
         self.site = Site.load(self.folder / "edged.yaml", self.clock)
         loaded = load_workflows(self.site)
-        self.store = Store(self.site.paths.state_dir / "edged.db", clock=self.clock, unattended=True)
+        self.store = Store(
+            self.site.paths.state_dir / "edged.db", clock=self.clock, unattended=True
+        )
         Outputs(self.site.paths.state_dir).record(self.site.devices)
         self.runtime = Runtime(self.site, loaded, self.store, self.model)
         self.operator = Operator(self.runtime)
@@ -62,7 +64,9 @@ class Bench:
         return await self.settle(await self.submit(workflow, thread, **options))
 
     async def call(self, tool, **args):
-        return await self.settle(await self.runtime.submit_call(tool, RunOptions(inputs=args, by="tester")))
+        return await self.settle(
+            await self.runtime.submit_call(tool, RunOptions(inputs=args, by="tester"))
+        )
 
     async def settle(self, run):
         """The run, once it has ended or is waiting."""

@@ -18,7 +18,9 @@ def wait_for(condition):
 
 def edged(*args, **options):
     command = [sys.executable, "-m", "edged", *map(str, args)]
-    done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, **options)
+    done = subprocess.run(
+        command, capture_output=True, text=True, stdin=subprocess.DEVNULL, **options
+    )
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

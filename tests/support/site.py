@@ -34,7 +34,9 @@ HEALTH = "health: {call: controller.temperature, ok: result.celsius < 60}\n"
 ROLES = "devices: {controller: uart, relay: gpio}\n"
 
 
-def write_site(folder, workflows=None, *, policy=ALLOW, devices=CONTROLLER + RELAY, extra="", subgraphs=None):
+def write_site(
+    folder, workflows=None, *, policy=ALLOW, devices=CONTROLLER + RELAY, extra="", subgraphs=None
+):
     """A workflow's text goes without its version, name and, if it has both roles, `devices`."""
     workflows = workflows or {}
     for name, text in (workflows | (subgraphs or {})).items():
@@ -43,13 +45,17 @@ def write_site(folder, workflows=None, *, policy=ALLOW, devices=CONTROLLER + REL
         (folder / f"{name}.yaml").write_text(f"version: 1\nname: {name}\n{roles}{text}")
     listed = ", ".join(f"{name}: {{}}" for name in workflows)
     site = folder / "edged.yaml"
-    site.write_text(f"version: 1\ndevices:\n{devices}workflows: {{{listed}}}\npolicy: {policy}\n{extra}\n")
+    site.write_text(
+        f"version: 1\ndevices:\n{devices}workflows: {{{listed}}}\npolicy: {policy}\n{extra}\n"
+    )
     return site
 
 
 def one_call(call, more=""):
     """A workflow that makes one call, and is done."""
-    return f"start: act\nnodes:\n  act: {{{call}, next: finished}}\n  finished: {{end: done}}\n{more}"
+    return (
+        f"start: act\nnodes:\n  act: {{{call}, next: finished}}\n  finished: {{end: done}}\n{more}"
+    )
 
 
 def levels(folder):

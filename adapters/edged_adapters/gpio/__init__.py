@@ -75,7 +75,10 @@ class Gpio(Adapter):
         if self._line is None:
             self._line = await self._thread.run(lambda: self._request(keep_level=True), _TIMEOUT)
             if self.has_safe_level and await self._use(lambda line: line.get()) != self._safe:
-                log.warning("an output was found away from its safe level, and is left so", device=self.context.name)
+                log.warning(
+                    "an output was found away from its safe level, and is left so",
+                    device=self.context.name,
+                )
 
     async def make_safe(self) -> None:
         self._line = await self._thread.run(lambda: self._request(keep_level=False), _TIMEOUT)
