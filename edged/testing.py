@@ -17,7 +17,7 @@ class ScriptedModel:
     """Gives its answers in turn, and keeps what it was asked in `asked`.
 
     An answer is a choice's name, None for unsure, an exception for a failure, or
-    `(name, arguments)` for a choice with `fill`.
+    `(name, arguments)` for a choice with `fill`, or for an agent's next call.
     """
 
     def __init__(self, *answers: str | tuple[str, Values] | Exception | None):

@@ -11,7 +11,7 @@ from contextlib import AsyncExitStack, nullcontext
 from edged.actions import approvals
 from edged.actions.call import Call, Request
 from edged.actions.policy import Policy
-from edged.actions.rulings import authority_for, rule_on
+from edged.actions.rulings import authority_for, barred, rule_on
 from edged.core import entries as e
 from edged.core.data import Json, as_text, shorten
 from edged.core.errors import GraphError, Invalid, ToolError
@@ -52,6 +52,13 @@ class Gate:
         assert not call.writes
         outcome = await self._attempt(call, problem)
         return scope.journal.progress.seq, outcome
+
+    def offers(self, journal: Journal, tool: str) -> bool:
+        """Whether a tool is worth showing to a model. A call of it is judged all the same."""
+        device, spec = find_tool(self.devices, tool)
+        return not barred(journal, self._ledger, tool, device) and self.policy.could_permit(
+            tool, spec
+        )
 
     def rewired(self, journal: Journal) -> list[e.Pause]:
         """The run's waiting approvals whose device is no longer the one that the approver saw."""

@@ -1,7 +1,9 @@
 """What the site allows. Judging a call is a pure function."""
 
+import grp
+import pwd
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal, Self, TypeAlias
@@ -101,6 +103,18 @@ class Approvers(Spec, frozen=True, kw_only=True):
     users: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
 
+    def unknown(self) -> Iterator[str]:
+        """Those that this machine lacks. It is no error, since a file may be checked elsewhere."""
+        for kind, names, find in (
+            ("user", self.users, pwd.getpwnam),
+            ("group", self.groups, grp.getgrnam),
+        ):
+            for name in names:
+                try:
+                    name.isdecimal() or find(name)
+                except KeyError:
+                    yield f"the approver {kind} '{name}' does not exist on this machine"
+
 
 @dataclass(frozen=True)
 class Ruling:
@@ -134,6 +148,13 @@ class Policy(Spec, frozen=True, kw_only=True):
         if spec.effect == "read":
             return Ruling("allow", "reads are allowed by default")
         return Ruling("ask", "no rule covers this write")
+
+    def could_permit(self, tool: str, spec: ToolSpec) -> bool:
+        """Whether there are any arguments with which the tool is not denied."""
+        for rule in self.rules:
+            if rule.covers(tool, spec) and (rule.action != "deny" or not rule.args):
+                return rule.action != "deny"
+        return True
 
     def interlocks_on(self, tool: str, spec: ToolSpec, args: Values) -> list[Interlock]:
         return [one for one in self.interlocks if one.covers(tool, spec) and _fits(one.args, args)]

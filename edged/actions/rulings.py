@@ -8,17 +8,26 @@ from edged.actions.policy import Policy, Ruling
 from edged.core.clock import spell
 from edged.core.data import plain, shorten
 from edged.core.errors import ToolError
-from edged.core.journal import Ledger
+from edged.core.journal import Journal, Ledger
+from edged.devices.device import Device
+
+
+def barred(journal: Journal, ledger: Ledger, tool: str, device: Device) -> str | None:
+    """Why this run may not use a tool, whatever the policy says."""
+    only = journal.options.tools
+    if only is not None and not any(fnmatchcase(tool, pattern) for pattern in only):
+        return f"this run may use only {', '.join(only) or 'no tools'}"
+    if (note := ledger.switch(f"{device.wiring} {tool.partition('.')[2]}")) is not None:
+        return f"switched off {note}; `edged enable {tool}` undoes that"
+    return None
 
 
 def rule_on(call: Call, policy: Policy, ledger: Ledger) -> Ruling:
     """An `allow` or an `ask`. Anything else is raised."""
     journal, tool = call.slot.journal, call.tool
-    standing, only = journal.progress.standing, journal.options.tools
-    if only is not None and not any(fnmatchcase(tool, pattern) for pattern in only):
-        raise ToolError("denied", f"this run may use only {', '.join(only) or 'no tools'}")
-    if (note := ledger.switch(f"{call.device.wiring} {call.spec.name}")) is not None:
-        raise ToolError("denied", f"switched off {note}; `edged enable {tool}` undoes that")
+    standing = journal.progress.standing
+    if why := barred(journal, ledger, tool, call.device):
+        raise ToolError("denied", why)
     ruling = policy.judge(tool, call.spec, call.args, model_chosen=standing.model_chosen)
     if ruling.action == "deny":
         raise ToolError("denied", f"denied by {ruling.because}")

@@ -79,10 +79,10 @@ def read_object(texts: Iterable[str], what: str) -> Values:
         key, equals, value = text.partition("=")
         if equals and key.replace("-", "_").isidentifier():
             values[key] = read_value(value)
-        elif isinstance(parsed := read_json(text, what), dict):
-            values |= parsed
+        elif text.lstrip().startswith("{"):
+            values |= read_json(text, what)
         else:
-            raise Invalid(f"{what} must be a JSON object or KEY=VALUE")
+            raise Invalid(f"{what} must be KEY=VALUE or a JSON object, not '{text}'")
     return values
 
 

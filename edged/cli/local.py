@@ -37,18 +37,12 @@ def demo(no_model: bool, fault: str, says: str | None, stay: bool) -> None:
 def check(as_json: bool) -> None:
     """Validate every file, touching no device."""
     from edged.core.clock import Clock
-    from edged.runtime import load_workflows
+    from edged.runtime import concerns, load_workflows
     from edged.site.site import Site
 
     site = Site.load(site_file(), Clock())
     workflows = load_workflows(site)
-    notes = [
-        f"'{name}' has a 'watch', which this version does not act on"
-        for name, one in workflows.items()
-        if one.watch
-    ]
-    if site.spec.model and (problem := site.spec.model.problem()):
-        notes.append(f"decisions will be unsure, because {problem}")
+    notes = list(concerns(site, workflows))
     if as_json:
         print_json(
             {

@@ -1,6 +1,7 @@
 """Commands that start runs and steer them."""
 
 import sys
+from collections.abc import Sequence
 from typing import NoReturn
 
 import click
@@ -93,11 +94,8 @@ def call(
     """Make one call, DEVICE.TOOL, through the gate."""
     given = read_object([*more, *args], "an argument")
     client = daemon()
-    ended = client.call(
-        "follow",
-        run=client.call("call", tool=tool, args=given, dry_run=dry_run)["id"],
-        types=[],
-        until="person",
+    ended = _follow_own(
+        client, client.call("call", tool=tool, args=given, dry_run=dry_run)["id"], []
     )
     if ended["status"] == "waiting":
         _conclude(ended, as_json)
@@ -204,12 +202,20 @@ def _see_out(client: Client, started: Values, detach: bool, as_json: bool) -> No
                 )
             )
         types = [] if as_json else narration.TYPES
-        _conclude(
-            client.call(
-                "follow", narration.Narrator(), run=started["id"], types=types, until="person"
-            ),
-            as_json,
+        _conclude(_follow_own(client, started["id"], types), as_json)
+
+
+def _follow_own(client: Client, run_id: str, types: Sequence[str]) -> Values:
+    """Ctrl-C stops only the following, and must not be taken for having stopped the run."""
+    try:
+        ended: Values = client.call(
+            "follow", narration.Narrator(), run=run_id, types=types, until="person"
         )
+    except KeyboardInterrupt:
+        raise Refused(
+            f"run {run_id} carries on in the daemon; `edged cancel {run_id}` stops it"
+        ) from None
+    return ended
 
 
 def _conclude(ended: Values, as_json: bool) -> NoReturn:

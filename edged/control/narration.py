@@ -27,6 +27,11 @@ COLOURS = {
 
 _INDENT = 11
 _BAR = 20
+_VERDICTS = {
+    True: "an operator found that it happened",
+    False: "an operator found that it did not happen",
+    None: "not repeated; the workflow takes on_doubt",
+}
 
 
 def line(label: str, text: str, colour: str | None = None) -> str:
@@ -49,6 +54,8 @@ def call_text(call: Values) -> str:
 
 def call_line(call: Values) -> str:
     text, error = call_text(call), call["error"]
+    if resolved := call.get("resolved"):
+        return line("doubt", f"{text}: {error['message']}\n{_VERDICTS[resolved['happened']]}")
     if error:
         return line(
             "doubt" if call["status"] == "doubt" else call["status"],
@@ -74,7 +81,7 @@ def decision_lines(decision: Values) -> Iterator[str]:
     if decision["choice"] is None:
         yield line("unsure", decision["note"] or "no choice fits well enough", "yellow")
     else:
-        sure = f", confidence {decision['confidence']:.2f}" if decision["by"] == "model" else ""
+        sure = f", confidence {decision['confidence']:.2f}" if decision["scores"] else ""
         chosen = f"{decision['choice']} {pairs(decision['args'])}".strip()
         yield line("decided", f"{chosen}, by {decision['by']}{sure}{note}", "magenta")
 
@@ -172,12 +179,7 @@ def _lines(event: Values) -> Iterator[str]:
         case "answer" if data["kind"] == "answer" and data["by"]:
             yield line("answered", f"{as_text(data['value'])}, by {data['by']}")
         case "resolved":
-            verdict = {
-                True: "it happened",
-                False: "it did not happen",
-                None: "not repeated; the workflow takes on_doubt",
-            }
-            yield line("resolved", f"{data['tool']}: {verdict[data['happened']]}")
+            yield line("resolved", f"{data['tool']}: {_VERDICTS[data['happened']]}")
         case "error" if data["retry_at"] is not None:
             yield line("retrying", event["node"])
         case "custom":

@@ -1,6 +1,8 @@
 """JSON data: what state, arguments and results are made of."""
 
+import dataclasses
 import hashlib
+import json
 import re
 import secrets
 from typing import Any, TypeAlias, TypeVar
@@ -17,10 +19,20 @@ T = TypeVar("T")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
+def _record(value: object) -> object:
+    if isinstance(value, msgspec.Struct) or dataclasses.is_dataclass(value):
+        return msgspec.to_builtins(value)
+    raise TypeError(f"it holds {type(value).__name__}")
+
+
+_encode = json.JSONEncoder(allow_nan=False, default=_record).encode
+
+
 def plain(value: object) -> Json:
     """`value` exactly as it will read back from the store."""
     try:
-        return msgspec.json.decode(msgspec.json.encode(value))
+        # Not msgspec's encoder, which would quietly make base64 of bytes, and null of NaN.
+        return msgspec.json.decode(_encode(value))
     except (TypeError, ValueError, RecursionError, msgspec.MsgspecError) as error:
         raise Invalid(f"the value is not JSON data: {error}") from None
 

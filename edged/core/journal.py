@@ -205,6 +205,13 @@ class Slot:
             return last
         self.diverged(request)
 
+    def decided(self, evidence: str) -> e.Decided | None:
+        """What was decided here when the task ran before, if it did."""
+        last = self.last
+        if last is None or (isinstance(last, e.Decided) and last.evidence == evidence):
+            return last
+        self.diverged("a decision on other evidence")
+
     def remember(self, request: str, value: Json) -> e.Remembered:
         entry = e.Remembered(task=self.task, slot=self.ordinal, request=request, value=plain(value))
         self.journal.append(entry)

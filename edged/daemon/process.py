@@ -16,7 +16,7 @@ from edged.daemon import systemd
 from edged.devices.device import Device
 from edged.devices.outputs import Outputs
 from edged.model.local import LocalModel
-from edged.runtime import Runtime, load_workflows
+from edged.runtime import Runtime, concerns, load_workflows
 from edged.site.paths import locate
 from edged.site.site import Site
 from edged.store import Store, exclusive
@@ -51,10 +51,8 @@ async def serve(file: Path, clock: Clock) -> None:
             log.error(
                 "the store was lost: writes are refused until `edged acknowledge`", cause=lost
             )
-        for name in (name for name, workflow in workflows.items() if workflow.watch):
-            log.warning(
-                "this version does not act on 'watch': start runs with `edged run`", workflow=name
-            )
+        for concern in concerns(site, workflows):
+            log.warning(concern)
         Outputs(state_dir).record(site.devices)
         for device in site.devices.values():
             stack.push_async_callback(device.adapter.close)

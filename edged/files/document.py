@@ -22,6 +22,7 @@ _KNOWN_TAGS = {"map", "seq", "str", "int", "float", "bool", "null", "timestamp",
 _HINTS = {
     "'\\t'": "indent with spaces, not tabs",
     "mapping values are not allowed": "check the indentation, and quote a value that holds ': '",
+    "'`'": "remove the Markdown fence",
     "unknown escape": "put patterns in single quotes",
     "but got '{'": "put quotes round a value that holds {{ }}",
 }
@@ -124,6 +125,8 @@ class Source(msgspec.Struct, frozen=True):
         message = f"not valid YAML: {error.problem}"
         if error.context and error.context_mark:
             message += f" ({error.context} at line {error.context_mark.line + 1})"
+        if "\N{NO-BREAK SPACE}".encode() in self.content:
+            message += "; the file holds no-break spaces, which YAML does not take for spaces"
         message += next((f"; {hint}" for sign, hint in _HINTS.items() if sign in message), "")
         return Invalid(message, place=Place(self.file, error.problem_mark.line + 1))
 

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
@@ -19,6 +20,9 @@ MAX_BITS = 4096
 
 # Jinja turns every line ending into "\n", but a device that wants "\r" must get it.
 _CARRIAGE_RETURN = "\U000f000d"
+
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_BRACES = re.compile(r"\{[{%]|^[^{]*\}\}")
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -108,7 +112,7 @@ class _Jinja:
             lone = None if as_text else _lone_expression(tree)
             if lone:
                 tree = nodes.Template([nodes.Assign(nodes.Name("_", "store"), lone)], lineno=1)
-            self.keeps_type = lone is not None
+            self._keeps_type = lone is not None
             self._template = _sandbox().from_string(tree)
         except (jinja2.TemplateSyntaxError, RecursionError, SyntaxError) as error:
             raise Invalid(f"cannot read '{self}': {error}", place=place) from None
@@ -121,7 +125,7 @@ class _Jinja:
         try:
             context = template.new_context({**template.globals, **names}, shared=True)
             text = "".join(template.root_render_func(context))
-            return _defined(context.vars["_"]) if self.keeps_type else text
+            return _defined(context.vars["_"]) if self._keeps_type else text
         except Exception as error:
             cause = str(error).replace("'dict object' has no attribute", "there is no key")
             message = f"cannot evaluate '{self}': {cause}"
@@ -166,12 +170,10 @@ class Expression:
         self.source = source.strip()
         if self.source.startswith("{{") and self.source.endswith("}}"):
             self.source = self.source[2:-2].strip()
-        self._jinja = _Jinja(f"{{{{ {self.source} }}}}", place)
         # Text is always true, so a condition must never quietly become a template.
-        if not self._jinja.keeps_type:
-            raise Invalid(
-                f"write '{self.source}' as one expression, without {{{{ }}}}", place=place
-            )
+        if _BRACES.search(_QUOTED.sub("", self.source)):
+            raise Invalid(f"write '{source}' as one expression, without {{{{ }}}}", place=place)
+        self._jinja = _Jinja(f"{{{{ {self.source} }}}}", place)
         self.references = self._jinja.references
 
     @classmethod

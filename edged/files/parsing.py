@@ -77,7 +77,8 @@ def _is_struct(kind: Any) -> bool:
 
 def _union(item: Item, members: tuple[Any, ...]) -> Any:
     """The member whose shape the item has. With no such member, the first explains the error."""
-    if item.value is None and types.NoneType in members:
+    # A section may be left empty. A `limit:` with nothing after it is a slip, and not "no limit".
+    if item.value is None and types.NoneType in members and any(map(_is_struct, members)):
         return None
 
     def fits(member: Any) -> bool:
@@ -121,7 +122,11 @@ def _struct(item: Item, kind: type[msgspec.Struct]) -> Any:
     for key, field in fields.items():
         if field.required and key not in given:
             item.fail(f"'{key}' is missing" + ("; add 'version: 1'" if key == "version" else ""))
-    values = {fields[key].name: _parse(value, fields[key].type) for key, value in given.items()}
+    values = {
+        fields[key].name: _parse(value, fields[key].type)
+        for key, value in given.items()
+        if value.value is not None or fields[key].default != ""
+    }
     if issubclass(kind, Spec):
         values["place"] = item.place
     return kind(**values)

@@ -115,7 +115,8 @@ class Fields:
         if not (schema := self._schemas.get(name)):
             raise Invalid(f"no {self._noun} '{name}'{suggest(name, self._schemas)}")
         if problem := schema.problem(value, f"the {self._noun} '{name}'"):
-            raise Invalid(problem)
+            about = schema.raw.get("description")
+            raise Invalid(f"{problem} ({about})" if about else problem)
         # JSON Schema counts 60.0 as an integer. A device that is sent "60.0" does not.
         return int(value) if schema.raw.get("type") == "integer" else value
 

@@ -1,5 +1,6 @@
 """Putting a graph together."""
 
+import fnmatch
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Generic, Self, TypeAlias, TypeVar
@@ -11,6 +12,7 @@ from edged.core.model import Model
 from edged.files import Item, parse
 from edged.graph import END, START, Graph, Join, RetryPolicy, check
 from edged.library.compiled import CompiledGraph
+from edged.library.inside import Tool
 from edged.library.nodes import Branch, PythonNode, literal_returns
 from edged.library.schemas import keys_of
 from edged.library.threads import call_user
@@ -151,6 +153,11 @@ class StateGraph(Generic[State]):
         )
         check(graph)
         rules = parse(Item.of({"rules": list(policy)}, Place("policy")), Policy)
+        for pattern in (one for rule in rules.rules for one in rule.tools):
+            if pattern != "*" and not fnmatch.filter(Tool.names, pattern):
+                raise Invalid(
+                    f"the policy names no tool with '{pattern}'{suggest(pattern, Tool.names)}"
+                )
         store = checkpointer if isinstance(checkpointer, Store) else None
         return CompiledGraph(
             graph, nodes, self._inputs.keys(), self._outputs.keys(), store, rules, model

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Coroutine, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from edged.actions import Request
 from edged.core import entries as e
@@ -88,7 +88,10 @@ def decide(
 
 
 class Tool(FunctionTool):
-    """A function whose calls from a node pass the gate."""
+    """A function whose calls from a node pass the gate. Anywhere else it is just the function."""
+
+    names: ClassVar[set[str]] = set()
+    """Those of all the tools there are, by which a misspelt rule is caught."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         scope, session = current_scope.get(None), current_session.get(None)
@@ -109,6 +112,7 @@ def tool(*, effect: Effect, timeout: float = 60) -> Callable[[Callable[..., Any]
     def decorate(function: Callable[..., Any]) -> Tool:
         made = Tool(function, effect, timeout)
         functools.update_wrapper(made, function)
+        Tool.names.add(f"{DEVICE}.{made.spec.name}")
         return made
 
     return decorate

@@ -96,7 +96,7 @@ class Invocation:
     async def open(self, given: Mapping[str, Json] | Command[str] | None) -> None:
         """New input starts a run. Anything else goes on with one."""
         if isinstance(given, Mapping):
-            await self._start(plain(given))
+            await self._start(plain(dict(given)))
             return
         await self.take_up()
         progress = self.journal.progress

@@ -36,10 +36,8 @@ class Decision:
         cases: Callable[[], Sequence[Case]] = tuple,
     ) -> e.Decided:
         slot, kept = scope.slot(), evidence[-MAX_EVIDENCE:]
-        if last := slot.last:
-            if isinstance(last, e.Decided) and last.evidence == kept:
-                return last
-            slot.diverged("a decision on other evidence")
+        if before := slot.decided(kept):
+            return before
         made = e.Decided(
             task=slot.task,
             slot=slot.ordinal,

@@ -112,7 +112,7 @@ class Operator:
         made = {
             one.seq: one.entry
             for one in self._store.runs.calls(row.no)
-            if isinstance(one.entry, e.Decided)
+            if isinstance(one.entry, e.Decided) and one.entry.topic
         }
         if not made:
             raise Refused(f"run {row.id} made no decision", code="not_found")

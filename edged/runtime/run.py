@@ -89,6 +89,10 @@ class Run:
                 self.journal.append(e.Moved(status="queued", holding=True))
             await self.journal.commit()
             raise
+        if self.journal.options.dry_run:
+            ending = structs.replace(
+                ending, reason=f"Dry run, with writes skipped: {ending.reason}"
+            )
         repaired = self._writes if ending.outcome == "repaired" else ()
         self.journal.append(e.Moved(status=ending.status, ending=ending, repaired=repaired))
         await self.journal.commit()

@@ -17,7 +17,6 @@ from edged.core.model import Model
 from edged.core.progress import PRIVATE
 from edged.core.waiting import Bell
 from edged.devices.outputs import Outputs
-from edged.files import Item, Name, parse
 from edged.graph import START
 from edged.graph.state import clean
 from edged.runtime.leases import Leases
@@ -25,7 +24,7 @@ from edged.runtime.logs import log_entry
 from edged.runtime.run import Run, Surroundings
 from edged.site.site import Site
 from edged.store import RunJournal, RunRow, Store
-from edged.workflow import Catalogue, Services, Workflow
+from edged.workflow import Services, Workflow
 
 MAX_OPEN_RUNS = 1000
 MAX_CRASHES = 5
@@ -38,16 +37,6 @@ _TIDY_AFTER = 60
 _TIDY_RUNS = 20
 
 log = structlog.get_logger()
-
-
-def load_workflows(site: Site) -> dict[str, Workflow]:
-    find, workflows = Catalogue(site.graph_folders, site.file), {}
-    for name, entry in site.spec.workflows.items():
-        graph = entry.graph or parse(Item.of(name, entry.place), Name)
-        workflows[name] = Workflow.load(
-            name, graph, entry.devices, site.devices, find, entry.inputs, entry.watch
-        )
-    return workflows
 
 
 class Runtime:

@@ -17,7 +17,8 @@ def exclusive(path: Path, what: str) -> Iterator[None]:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o640)
     except OSError as error:
         message = (
-            f"cannot use {path.parent}: {error.strerror}; check that this user may write there"
+            f"cannot use {path.parent}: {error.strerror}; "
+            "it must be a folder that this user may write"
         )
         raise StoreError(message) from None
     try:

@@ -31,8 +31,9 @@ class Roles:
     """The tools, other than reads, that have been bound so far."""
 
     def bind(
-        self, call: Name, arguments: Mapping[str, Template], filled: Sequence[str] = ()
+        self, call: Name, arguments: Mapping[str, Template], filled: Sequence[str] | None = ()
     ) -> BoundCall:
+        """A model supplies the arguments in `filled`, or all of them if it is None."""
         role = call.partition(".")[0]
         with located(call.place):
             if role == memory_tools.ROLE:
@@ -44,7 +45,10 @@ class Roles:
             else:
                 device, spec = find_tool(self.devices, call)
                 tool = f"{device.name}.{spec.name}"
-        fields = Fields(spec.args, "argument")
+        fields, filled = (
+            Fields(spec.args, "argument"),
+            list(spec.args) if filled is None else filled,
+        )
         check_arguments(fields, arguments, call, filled)
         if device and not filled and all(template.constant for template in arguments.values()):
             with located(call.place):

@@ -61,7 +61,7 @@ class Health:
                 ending = structs.replace(
                     ending,
                     outcome="healthy",
-                    reason="The health check passes, and a dry run wrote nothing.",
+                    reason="The health check passes.",
                 )
         return (
             structs.replace(ending, evidence=checked.calls)

@@ -1,30 +1,21 @@
 """What each kind of node does. Setting state and routing, which they share, is in `nodes`."""
 
 import itertools
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
-
-from msgspec import structs
 
 from edged.actions import Request
 from edged.core import entries as e
 from edged.core.clock import spell
-from edged.core.data import Json, Values, copy, plain
-from edged.core.errors import GraphError, Invalid, ToolError, located
-from edged.core.model import Choice
-from edged.core.tools import ToolSpec
-from edged.files import Name, Text
-from edged.graph import Graph, Task
-from edged.model import grammar
-from edged.model.decisions import Decision
-from edged.workflow import memory_tools
-from edged.workflow.calls import BoundCall, check_arguments
-from edged.workflow.cases import Cases
-from edged.workflow.names import INPUTS, Referring, Shape
-from edged.workflow.services import Services
-from edged.workflow.spec import Ask, NodeSpec, Routes
+from edged.core.data import Values, copy, plain
+from edged.core.errors import GraphError, Invalid, ToolError
+from edged.graph import Task
+from edged.workflow import model_kinds
+from edged.workflow.calls import check_arguments
+from edged.workflow.names import INPUTS
+from edged.workflow.spec import Ask, NodeSpec
+from edged.workflow.work import Done, Work, make_call, services_of, text_of
 
 if TYPE_CHECKING:
     from edged.workflow.compiler import Unit
@@ -32,48 +23,6 @@ if TYPE_CHECKING:
 # Quick at first, and then slow enough that a long `verify` fits a small budget of calls.
 _POLLS = (0.25, 0.5, 1, 2, 4)
 _SLOWEST_POLL = 5
-
-
-@dataclass(frozen=True)
-class Done:
-    result: Json = None
-    routes: Routes | None = None
-    """Taken in place of the node's `next`."""
-
-
-@dataclass(frozen=True)
-class Work:
-    run: Callable[[Task, Values], Awaitable[Done]]
-    detail: str = ""
-    reads: tuple[Referring | None, ...] = ()
-    """The templates that it evaluates."""
-    result: Shape = ()
-    routes: Mapping[str, Routes | None] = field(default_factory=lambda: {"": None})
-    """Its ways out, by label. None stands for the node's `next`."""
-    subgraph: Graph | None = None
-
-
-def _services(task: Task) -> Services:
-    services: Services = task.engine.context
-    return services
-
-
-async def _make_call(
-    task: Task, unit: "Unit", node: NodeSpec, call: BoundCall, request: Request
-) -> Json:
-    services = _services(task)
-    if call.tool.startswith(memory_tools.ROLE + "."):
-        return await memory_tools.call(task, services.memory, call.spec, request.args)
-    health = unit.root.health
-    recheck = partial(health.halt_if_well, task, services.gate) if health.checks else None
-    request = replace(
-        request, timeout=node.timeout, handles_doubt=bool(node.on_doubt), recheck=recheck
-    )
-    return await services.gate.call(task, request)
-
-
-def _text(template: Text | None, names: Values) -> str:
-    return template(names) if template else ""
 
 
 def nothing(_unit: "Unit", node: NodeSpec) -> Work:
@@ -88,70 +37,10 @@ def call(unit: "Unit", node: NodeSpec) -> Work:
     bound = unit.roles.bind(node.call, node.with_)
 
     async def run(task: Task, names: Values) -> Done:
-        request = Request(bound.tool, bound.args(names), why=_text(node.why, names))
-        return Done(await _make_call(task, unit, node, bound, request))
+        request = Request(bound.tool, bound.args(names), why=text_of(node.why, names))
+        return Done(await make_call(task, unit, node, bound, request))
 
     return Work(run, bound.tool, (node.why, *node.with_.values()), bound.spec.returns)
-
-
-def decide(unit: "Unit", node: NodeSpec) -> Work:
-    spec = node.decide
-    assert spec is not None
-    calls = {
-        name: unit.roles.bind(one.call, one.with_, one.fill)
-        for name, one in spec.choices.items()
-        if one.call
-    }
-    decision = Decision(
-        [Choice(name, one.means, one.examples) for name, one in spec.choices.items()],
-        spec.min_confidence,
-        {name: [pattern.regex for pattern in one.match] for name, one in spec.choices.items()},
-        {name: _offer(calls[name], one.fill) for name, one in spec.choices.items() if one.fill},
-        topic=f"{unit.spec.name}.{node.name}",
-    )
-
-    async def run(task: Task, names: Values) -> Done:
-        services = _services(task)
-        cases = partial(Cases(services.memory).of, decision.topic)
-        made = await decision.make(task, services.model, spec.evidence(names), cases)
-        result = {
-            "choice": made.choice,
-            "by": made.by,
-            "confidence": made.confidence,
-            "args": made.args,
-            "call": None,
-        }
-        if made.choice is None:
-            return Done(result, spec.unsure)
-        choice = spec.choices[made.choice]
-        if bound := calls.get(made.choice):
-            why = _text(choice.why, names) or choice.means
-            request = Request(
-                bound.tool,
-                bound.args(names) | made.args,
-                why=why,
-                evidence=made.evidence,
-                chosen_by=str(made.by),
-            )
-            result["call"] = await _make_call(task, unit, node, bound, request)
-        return Done(result, choice.next)
-
-    reads = (
-        spec.evidence,
-        *(part for one in spec.choices.values() for part in (one.why, *one.with_.values())),
-    )
-    routes = {name: one.next for name, one in spec.choices.items()} | {"unsure": spec.unsure}
-    return Work(run, "", reads, ("choice", "by", "confidence", "args", "call"), routes)
-
-
-def _offer(bound: BoundCall, filled: Sequence[Name]) -> ToolSpec:
-    """A call as the model sees it: with only the arguments that it is to supply."""
-    offered = structs.replace(
-        bound.spec, name=bound.tool, args={str(arg): bound.spec.args[arg] for arg in filled}
-    )
-    with located(filled[0].place):
-        grammar.for_calls([offered])  # refuses a schema that it cannot hold
-    return offered
 
 
 def _due(task: Task, seconds: float) -> float:
@@ -171,7 +60,7 @@ def verify(unit: "Unit", node: NodeSpec) -> Work:
         raise Invalid("'verify' polls the workflow's 'health', and it has none", place=node.place)
 
     async def run(task: Task, names: Values) -> Done:
-        clock, gate = task.journal.clock, _services(task).gate
+        clock, gate = task.journal.clock, services_of(task).gate
         due = _due(task, 0 if task.journal.options.dry_run else span.seconds(names))
         pauses = (
             itertools.repeat(node.every)
@@ -243,7 +132,7 @@ def graph(unit: "Unit", node: NodeSpec) -> Work:
         engine = await task.subgraph(subgraph, {INPUTS: inputs})
         ending: e.Ending | None = engine.checkpoint.ending
         assert ending is not None
-        ending = await child.health.conclude(task, _services(task).gate, engine.namespace, ending)
+        ending = await child.health.conclude(task, services_of(task).gate, engine.namespace, ending)
         return Done({"outcome": ending.outcome, "reason": ending.reason, "output": ending.output})
 
     return Work(
@@ -259,7 +148,8 @@ BUILDERS: dict[str, Callable[["Unit", NodeSpec], Work]] = {
     "": nothing,
     "end": nothing,
     "call": call,
-    "decide": decide,
+    "decide": model_kinds.decide,
+    "agent": model_kinds.agent,
     "verify": verify,
     "wait": wait,
     "ask": ask,

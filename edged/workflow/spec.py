@@ -131,6 +131,13 @@ class Decide(Spec, frozen=True, kw_only=True):
             raise ValueError("'unsure' goes beside 'choices', not inside it")
 
 
+class Agent(Spec, frozen=True, kw_only=True):
+    goal: Text
+    tools: tuple[Name, ...]
+    unsure: Routes
+    max_calls: Annotated[int, Meta(ge=1, le=100)] = 5
+
+
 class Ask(Spec, frozen=True, kw_only=True):
     question: Text
     schema: Schema | None = None
@@ -142,6 +149,7 @@ class NodeSpec(Spec, frozen=True, kw_only=True):
 
     call: Name | None = None
     decide: Decide | None = None
+    agent: Agent | None = None
     verify: Span | None = None
     ask: Ask | Text | None = None
     wait: Span | None = None
@@ -178,6 +186,7 @@ _FAILURE = ("retry", "timeout", "on_error", "on_doubt")
 KINDS = {
     "call": ("with", "why", *_FAILURE),
     "decide": _FAILURE,
+    "agent": ("timeout", "on_error", "on_doubt"),
     "verify": ("every", "else"),
     "ask": ("timeout", "on_error"),
     "wait": (),

@@ -89,6 +89,7 @@ def test_a_write_that_a_model_chose_asks_unless_the_rule_trusts_it(tmp_path, mor
         ("rules: [{tools: controller.fan, args: {pct: 1}, action: deny}]", "no argument 'pct'"),
         ("rules: [{tools: relay.write, args: {active: on}, action: deny}]", "can never match"),
         ("rules: [{tools: relay.pulse, action: allow, limit: twice a day}]", "not a limit"),
+        ("rules: [{tools: relay.pulse, action: allow, limit: }]", "found nothing"),
         ("rules: [{tools: relay.pulse, action: allow, limit: 2 per 0s}]", "longer than 0s"),
         ("rules: [{tools: relay.read, action: allow, limit: 2 per 1h}]", "a limit counts writes"),
         (

@@ -47,13 +47,14 @@ def test_yaml_is_version_1_2_however_the_file_was_saved(content):
         ('a: "\\d+"', "put patterns in single quotes"),
         ("a: !!python/object/apply:os.system [x]", "tags such as"),
         ("a: .nan", "not a finite number"),
+        ("a:\xa01\nb: 2", "no-break spaces"),
         ("# nothing", "the file is empty"),
         ("a: caf\xe9".encode("latin-1"), "save it as UTF-8"),
         ("[" * 5000, "nested deeper"),
         ("&a [*a]", "nested deeper"),
         (BOMB, "more than 100,000 values"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_file_that_cannot_be_used_says_why(content, message):
     with pytest.raises(Invalid, match=message):

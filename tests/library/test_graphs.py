@@ -14,7 +14,7 @@ from edged.testing import ManualClock, ScriptedModel
 from tests.support.bench import until
 
 CONFIG = {"configurable": {"thread_id": "t"}}
-ALLOW = [{"tools": "python.*", "action": "allow"}]
+ALLOW = [{"tools": "*", "action": "allow"}]
 
 
 class State(TypedDict):
@@ -66,9 +66,18 @@ def test_a_node_that_changes_its_state_in_place_changes_nothing():
     }
 
 
-def test_state_must_be_json():
+def test_a_misspelt_rule_does_not_compile():
+    @edged.tool(effect="idempotent")
+    def heater() -> None: ...
+
+    with pytest.raises(Invalid, match=r"did you mean 'python\.heater'"):
+        single(print, policy=[{"tools": "python.haeter", "action": "deny"}])
+
+
+@pytest.mark.parametrize("value", [object(), b"bytes", float("nan"), {1}])
+def test_state_must_be_json(value):
     with pytest.raises(GraphError, match="node 'only': the value is not JSON data"):
-        single(lambda _: {"log": [object()]}).invoke({"log": []}, CONFIG)
+        single(lambda _: {"log": [value]}).invoke({"log": []}, CONFIG)
 
 
 async def test_fan_out_keeps_to_its_cap_and_merges_in_order():

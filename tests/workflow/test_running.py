@@ -3,6 +3,7 @@
 import pytest
 
 from edged.core.errors import Invalid
+from edged.runtime.events import Events
 from edged.testing import ScriptedModel
 from tests.support.bench import code, until
 from tests.support.site import HEALTH, levels, one_call
@@ -316,4 +317,17 @@ async def test_with_no_model_a_decision_is_unsure_and_says_why(bench):
     assert (decision["choice"], decision["note"]) == (
         None,
         "no rule matched, and no model is configured",
+    )
+
+
+async def test_a_models_tokens_are_streamed_and_counted(bench):
+    bench.model = ScriptedModel(("hot", {"percent": 70}))
+    await bench.start(DECIDE)
+    run = await bench.run(inputs={"text": "rather odd"})
+    events = Events(bench.store, bench.store.runs.find(run["id"]), 0, ["token"])
+    [token] = filter(None, map(events.of, bench.store.runs.records(1)))
+    assert (token["node"], token["data"], run["usage"]["tokens"]) == (
+        "pick",
+        {"text": '{"percent":70}'},
+        4,
     )

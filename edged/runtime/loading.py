@@ -1,0 +1,28 @@
+"""A site's workflows, bound to its devices."""
+
+from collections.abc import Iterator, Mapping
+
+from edged.files import Item, Name, parse
+from edged.site.site import Site
+from edged.workflow import Catalogue, Workflow
+
+
+def load_workflows(site: Site) -> dict[str, Workflow]:
+    find, workflows = Catalogue(site.graph_folders, site.file), {}
+    for name, entry in site.spec.workflows.items():
+        graph = entry.graph or parse(Item.of(name, entry.place), Name)
+        workflows[name] = Workflow.load(
+            name, graph, entry.devices, site.devices, find, entry.inputs, entry.watch
+        )
+    return workflows
+
+
+def concerns(site: Site, workflows: Mapping[str, Workflow]) -> Iterator[str]:
+    """What is valid, and yet will not do what its author may expect."""
+    for name, workflow in workflows.items():
+        if workflow.watch:
+            yield f"'{name}' has a 'watch', which this version does not act on"
+    if site.spec.model and (problem := site.spec.model.problem()):
+        yield f"decisions will be unsure, because {problem}"
+    if approvers := site.spec.policy.approvers:
+        yield from approvers.unknown()

@@ -1,0 +1,127 @@
+"""The kinds of node in which a model may have a say: `decide` and `agent`."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, get_args
+
+from msgspec import structs
+
+from edged.actions import Request
+from edged.core.data import Json, Values
+from edged.core.errors import InDoubt, Invalid, Place, ToolError, located
+from edged.core.model import Choice
+from edged.core.tools import ToolSpec
+from edged.graph import Task
+from edged.model import agents, grammar
+from edged.model.decisions import Decision
+from edged.workflow import memory_tools
+from edged.workflow.calls import BoundCall
+from edged.workflow.cases import Cases
+from edged.workflow.spec import DeviceError, NodeSpec
+from edged.workflow.work import Done, Work, make_call, services_of, text_of
+
+if TYPE_CHECKING:
+    from edged.workflow.compiler import Unit
+
+
+def decide(unit: "Unit", node: NodeSpec) -> Work:
+    spec = node.decide
+    assert spec is not None
+    calls = {
+        name: unit.roles.bind(one.call, one.with_, one.fill)
+        for name, one in spec.choices.items()
+        if one.call
+    }
+    decision = Decision(
+        [Choice(name, one.means, one.examples) for name, one in spec.choices.items()],
+        spec.min_confidence,
+        {name: [pattern.regex for pattern in one.match] for name, one in spec.choices.items()},
+        {
+            name: _offer(calls[name], one.fill, one.place)
+            for name, one in spec.choices.items()
+            if one.fill
+        },
+        topic=f"{unit.spec.name}.{node.name}",
+    )
+
+    async def run(task: Task, names: Values) -> Done:
+        services = services_of(task)
+        cases = partial(Cases(services.memory).of, decision.topic)
+        made = await decision.make(task, services.model, spec.evidence(names), cases)
+        result = {
+            "choice": made.choice,
+            "by": made.by,
+            "confidence": made.confidence,
+            "args": made.args,
+            "call": None,
+        }
+        if made.choice is None:
+            return Done(result, spec.unsure)
+        choice = spec.choices[made.choice]
+        if bound := calls.get(made.choice):
+            why = text_of(choice.why, names) or choice.means
+            request = Request(
+                bound.tool,
+                bound.args(names) | made.args,
+                why=why,
+                evidence=made.evidence,
+                chosen_by=str(made.by),
+            )
+            result["call"] = await make_call(task, unit, node, bound, request)
+        return Done(result, choice.next)
+
+    reads = (
+        spec.evidence,
+        *(part for one in spec.choices.values() for part in (one.why, *one.with_.values())),
+    )
+    routes = {name: one.next for name, one in spec.choices.items()} | {"unsure": spec.unsure}
+    return Work(run, "", reads, ("choice", "by", "confidence", "args", "call"), routes)
+
+
+def _offer(bound: BoundCall, filled: Iterable[str], place: Place) -> ToolSpec:
+    """A call as the model sees it: with only the arguments that it is to supply."""
+    offered = structs.replace(
+        bound.spec, name=bound.tool, args={str(arg): bound.spec.args[arg] for arg in filled}
+    )
+    with located(place):
+        grammar.for_calls([offered])  # refuses a schema that it cannot hold
+    return offered
+
+
+def agent(unit: "Unit", node: NodeSpec) -> Work:
+    spec = node.agent
+    assert spec is not None
+    calls, tools = {}, []
+    for name in spec.tools:
+        bound = unit.roles.bind(name, {}, None)
+        if name.partition(".")[0] == memory_tools.ROLE:
+            raise Invalid("an agent calls devices, and not the store", place=name.place)
+        calls[bound.tool] = bound
+        tools.append(_offer(bound, bound.spec.args, name.place))
+
+    async def run(task: Task, names: Values) -> Done:
+        services, goal = services_of(task), spec.goal(names)
+
+        async def call(tool: str, args: Values) -> Json:
+            """A device's error is news for the model. A doubt or a refusal is not."""
+            try:
+                return await make_call(
+                    task, unit, node, calls[tool], Request(tool, args, why=goal, chosen_by="model")
+                )
+            except ToolError as error:
+                if isinstance(error, InDoubt) or error.code not in get_args(DeviceError):
+                    raise
+                return {"error": error.code, "message": error.message}
+
+        offered = [tool for tool in tools if services.gate.offers(task.journal, tool.name)]
+        talk = await agents.pursue(task, services.model, goal, offered, spec.max_calls, call)
+        result = {"answer": talk.answer, "calls": talk.calls, "note": talk.note}
+        return Done(result, spec.unsure if talk.answer is None else None)
+
+    return Work(
+        run,
+        "agent",
+        (spec.goal,),
+        ("answer", "calls", "note"),
+        {"finished": None, "unsure": spec.unsure},
+    )
