@@ -123,7 +123,7 @@ class _Jinja:
     def __call__(self, names: Mapping[str, Json]) -> Json:
         template = self._template
         try:
-            context = template.new_context({**template.globals, **names}, shared=True)
+            context = template.new_context({**_sandbox().globals, **names}, shared=True)
             text = "".join(template.root_render_func(context))
             return _defined(context.vars["_"]) if self._keeps_type else text
         except Exception as error:

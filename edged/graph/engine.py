@@ -283,14 +283,17 @@ class Engine:
         options, graph = self.journal.options, self.graph
         scope = self.task(START, breakpoint_key(checkpoint.step))
         scope.check_budget("steps")
+        held = breakpoint_key(checkpoint.step) in self.frame.tasks
         before, after = graph.break_before, graph.break_after
         if not self._parent:
             before, after = before.union(options.break_before), after.union(options.break_after)
+        if not (before or after or held):
+            return
         stops = {
             "before": sorted(before.intersection(planned.node for planned in checkpoint.next)),
             "after": sorted(after.intersection(checkpoint.ran)),
         }
-        if any(stops.values()) or breakpoint_key(checkpoint.step) in self.frame.tasks:
+        if any(stops.values()) or held:
             scope.ask(stops, "breakpoint")
 
     def _halt_if_told(self, *, closing: bool) -> None:

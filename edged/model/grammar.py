@@ -52,8 +52,9 @@ def instructions_for(turn: Turn) -> str:
         f"- {tool.name}: {tool.description or 'no description'}. Arguments: {_json(tool.args)}\n"
         for tool in turn.tools
     )
-    form = 'Reply with one call, as {"tool":NAME,"args":{...}}, or with {"tool":"unsure"}.'
-    return f"{turn.instructions}\n\nTools:\n{tools}\n{form}"
+    # Shown the unsure call itself, a small model copies it whatever it is asked.
+    form = "Reply with one tool call as JSON, or say unsure if you cannot."
+    return f"{turn.instructions} {form}\n\nTools:\n{tools}"
 
 
 def _json(value: Json) -> str:

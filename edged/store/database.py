@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -13,6 +12,7 @@ import apsw
 from edged.core.errors import StoreError
 from edged.store.reserve import Reserve
 from edged.store.schema import APPLICATION_ID, MIGRATIONS
+from edged.store.writer import Writer
 
 T = TypeVar("T")
 Sql: TypeAlias = apsw.Connection
@@ -43,7 +43,6 @@ class Database:
         self.failure: StoreError | None = None
         """Why the latest write failed, if it did."""
         self._reading = threading.RLock()
-        self._thread = ThreadPoolExecutor(1, "edged-store") if path else None
         # Even opening takes space, for the WAL and its index.
         released = reserve and reserve.release(below=_ROOM_TO_OPEN)
         with ExitStack() as undo:
@@ -59,10 +58,11 @@ class Database:
             except apsw.Error as error:
                 raise self._explain(error) from None
             undo.pop_all()
+        self._thread = Writer() if path else None
 
     def close(self) -> None:
         if self._thread:
-            self._thread.shutdown()
+            self._thread.stop()
         if self.reserve and self.reserve.spent:
             # Closing would delete the WAL, and a full disk would not give its space back.
             self._writer.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
@@ -82,10 +82,9 @@ class Database:
 
     def write(self, change: Callable[[Sql], T]) -> "asyncio.Future[T]":
         """Run `change` as one transaction, after those already asked for. It may run twice."""
-        loop = asyncio.get_running_loop()
         if self._thread:
-            return loop.run_in_executor(self._thread, self._transact, change)
-        done: asyncio.Future[T] = loop.create_future()
+            return self._thread.run_soon(lambda: self._transact(change))
+        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         try:
             done.set_result(self._transact(change))
         except StoreError as error:
@@ -95,7 +94,7 @@ class Database:
     def write_now(self, change: Callable[[Sql], T]) -> T:
         """`write`, for callers with no event loop."""
         if self._thread:
-            return self._thread.submit(self._transact, change).result()
+            return self._thread.run(lambda: self._transact(change))
         return self._transact(change)
 
     def _connect(self) -> Sql:

@@ -5,7 +5,7 @@ from typing import Protocol, TypeAlias
 
 from edged.core.data import Values
 from edged.core.errors import Invalid, suggest
-from edged.core.progress import PRIVATE, public
+from edged.core.progress import PRIVATE
 from edged.files import Reference
 
 INPUTS = PRIVATE + "inputs"
@@ -28,11 +28,15 @@ class Referring(Protocol):
 
 
 def names_in(state: Values) -> Values:
-    results = {
-        key.removeprefix(RESULT): value for key, value in state.items() if key.startswith(RESULT)
-    }
-    names = {"inputs": state.get(INPUTS, {}), "state": public(state), "results": results}
-    return names | {"error": state[ERROR]} if ERROR in state else names
+    names: Values = {"inputs": state.get(INPUTS, {}), "state": {}, "results": {}}
+    for key, value in state.items():
+        if not key.startswith(PRIVATE):
+            names["state"][key] = value
+        elif key.startswith(RESULT):
+            names["results"][key.removeprefix(RESULT)] = value
+        elif key == ERROR:
+            names["error"] = value
+    return names
 
 
 class Namespace:

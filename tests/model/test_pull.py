@@ -35,7 +35,7 @@ class Hub(BaseHTTPRequestHandler):
         self.send_response(200 if body else 404)
         for header in {
             "Content-Length": len(body),
-            "ETag": f'"{name[:9]}"',
+            "ETag": f'"{hashlib.sha256(body).hexdigest()}"',
             "X-Repo-Commit": REVISION,
         }.items():
             self.send_header(*header)
@@ -87,4 +87,5 @@ def test_a_gguf_repository_is_installed_with_its_checksum(model, tmp_path, name,
 )
 def test_a_pull_that_fails_installs_nothing(model, tmp_path, name, message):
     done = model("pull", name)
-    assert (done.returncode, message in done.stderr, list(tmp_path.glob("*.gguf"))) == (1, True, [])
+    assert (done.returncode, list(tmp_path.glob("*.gguf"))) == (1, [])
+    assert message in done.stderr
