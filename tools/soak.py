@@ -32,14 +32,14 @@ devices:
   controller:
     adapter: uart
     port: controller.tty
-    late: 30ms
+    late: 100ms
     commands:
       dose:
         effect: unrepeatable
         args: {batch: {type: string}}
         send: "DOSE {{ batch }}\n"
         expect: 'OK\n'
-        timeout: 5s
+        timeout: 300ms
 workflows: {looping: {}, fanning: {}, nesting: {}, careful: {}}
 policy: {rules: [{tools: controller.dose, action: allow}]}
 """

@@ -47,6 +47,11 @@ class Call:
     def writes(self) -> bool:
         return self.spec.effect != "read"
 
+    @property
+    def timeout(self) -> float:
+        given = self.request.timeout
+        return float(self.device.tools[self.spec.name].timeout if given is None else given)
+
     def record(
         self,
         status: Literal["ok", "failed", "refused", "doubt", "dry", "paused"],

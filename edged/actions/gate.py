@@ -5,8 +5,8 @@ validate -> policy -> approval -> under the device's lock: policy and interlocks
 """
 
 import asyncio
-from collections.abc import Mapping
-from contextlib import AsyncExitStack, nullcontext
+from collections.abc import Collection, Mapping
+from contextlib import AsyncExitStack, nullcontext, suppress
 
 from edged.actions import approvals
 from edged.actions.call import Call, Request
@@ -20,6 +20,7 @@ from edged.core.waiting import see_through
 from edged.devices.device import Device, find_tool
 from edged.devices.outputs import Outputs
 
+_SETTLE_TIMEOUT = 2
 _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 
 
@@ -52,6 +53,14 @@ class Gate:
         assert not call.writes
         outcome = await self._attempt(call, problem)
         return scope.journal.progress.seq, outcome
+
+    async def settle(self, wirings: Collection[str]) -> None:
+        """Wait out the replies that these devices owe. A later call reports any trouble."""
+        for device in self.devices.values():
+            if device.wiring in wirings:
+                async with self._locks[device.wiring]:
+                    with suppress(ToolError):
+                        await device.settle(_SETTLE_TIMEOUT, writes=False)
 
     def offers(self, journal: Journal, tool: str) -> bool:
         """Whether a tool is worth showing to a model. A call of it is judged all the same."""
@@ -108,11 +117,14 @@ class Gate:
             await call.request.recheck()
         self._clear_to_write(call)
         async with AsyncExitStack() as held:
-            await self._lock_and_check_interlocks(call, held)
-            try:
-                await call.device.open()
-            except ToolError as error:
-                return call.record_failure(error)
+            async with AsyncExitStack() as sensors:
+                await self._lock(call, held, sensors)
+                try:
+                    # This can take a while, and a crash in that time must leave nothing in doubt.
+                    await call.device.settle(call.timeout, writes=True)
+                except ToolError as error:
+                    return call.record_failure(error)
+                await self._check_interlocks(call)
             # Nothing is awaited between this last look and the intent.
             authority = self._clear_to_write(call)
             slot.scope.check_budget("tool_calls")
@@ -125,6 +137,7 @@ class Gate:
                     effect=call.spec.effect,
                     wiring=call.device.wiring,
                     authority=authority,
+                    timeout=call.timeout,
                     model_chosen=journal.progress.standing.model_chosen,
                     tidying=slot.scope.closing,
                 )
@@ -185,7 +198,7 @@ class Gate:
     async def _use_device(self, call: Call) -> Json:
         token = current_scope.set(call.slot.inside())
         try:
-            return await call.device.call(call.spec.name, call.args, call.request.timeout)
+            return await call.device.call(call.spec.name, call.args, call.timeout)
         finally:
             current_scope.reset(token)
 
@@ -193,7 +206,8 @@ class Gate:
         """Say what would have become of a write. Its result is a blank of the declared shape."""
         ruling = rule_on(call, self.policy, self._ledger)
         async with AsyncExitStack() as held:
-            await self._lock_and_check_interlocks(call, held)
+            await self._lock(call, held, held)
+            await self._check_interlocks(call)
         blank = {
             key: _BLANKS.get(str(one.get("type"))) for key, one in (call.spec.returns or {}).items()
         }
@@ -202,32 +216,29 @@ class Gate:
         )
         return call.record("dry", blank, note=f"would {ruling.action}{held_up}: {ruling.because}")
 
-    async def _lock_and_check_interlocks(self, call: Call, held: AsyncExitStack) -> None:
-        """Leaves the call's own device locked in `held`."""
+    async def _lock(self, call: Call, own: AsyncExitStack, sensors: AsyncExitStack) -> None:
+        """Lock the call's device and those of its interlocks.
+
+        Everyone takes them in one order, so two devices that guard each other cannot deadlock.
+        """
         interlocks = self.policy.interlocks_on(call.tool, call.spec, call.args)
-        sensors = [find_tool(self.devices, interlock.call) for interlock in interlocks]
-        async with AsyncExitStack() as reading:
-            # Taken in one order by everyone, so that two devices that guard each other cannot
-            # deadlock.
-            for wiring in sorted({call.device.wiring, *(device.wiring for device, _ in sensors)}):
-                await (held if wiring == call.device.wiring else reading).enter_async_context(
-                    self._locks[wiring]
-                )
-            for interlock, (device, spec) in zip(interlocks, sensors, strict=True):
-                which = f"the interlock at {interlock.place}"
-                try:
-                    await device.open()
-                    result = await device.call(
-                        spec.name, device.validate(spec.name, interlock.with_)
-                    )
-                    holds = interlock.require({"result": result, "args": call.args})
-                except (ToolError, GraphError) as error:
-                    raise ToolError(
-                        "interlocked", f"{which} cannot read {interlock.call}: {error}"
-                    ) from None
-                if not holds:
-                    reading_was = f"{interlock.call} read {shorten(as_text(result))}"
-                    raise ToolError(
-                        "interlocked",
-                        f"{which} requires `{interlock.require.source}`, and {reading_was}",
-                    )
+        read = (find_tool(self.devices, interlock.call)[0].wiring for interlock in interlocks)
+        for wiring in sorted({call.device.wiring, *read}):
+            stack = own if wiring == call.device.wiring else sensors
+            await stack.enter_async_context(self._locks[wiring])
+
+    async def _check_interlocks(self, call: Call) -> None:
+        for interlock in self.policy.interlocks_on(call.tool, call.spec, call.args):
+            device, spec = find_tool(self.devices, interlock.call)
+            which = f"the interlock at {interlock.place}"
+            try:
+                await device.open()
+                result = await device.call(spec.name, device.validate(spec.name, interlock.with_))
+                holds = interlock.require({"result": result, "args": call.args})
+            except (ToolError, GraphError) as error:
+                message = f"{which} cannot read {interlock.call}: {error}"
+                raise ToolError("interlocked", message) from None
+            if not holds:
+                reading = f"{interlock.call} read {shorten(as_text(result))}"
+                message = f"{which} requires `{interlock.require.source}`, and {reading}"
+                raise ToolError("interlocked", message)

@@ -231,6 +231,7 @@ class Intent(SlotEntry, frozen=True, kw_only=True, tag="intent"):
     wiring: str
     authority: str
     """The rule that allowed it, or who approved it."""
+    timeout: float
     model_chosen: bool = False
     tidying: bool = False
     """A `finally` made it, without first checking whether the fault had gone."""

@@ -93,8 +93,11 @@ class Adapter(ABC):
     async def exchange(self, exchange: Exchange) -> Reply:
         raise NotImplementedError
 
-    def expect_late_reply(self, steps: Sequence[Any], timeout: float) -> None:
-        """The last daemon got no reply to this command, so one may yet arrive."""
+    def expect_late_reply(self, steps: Sequence[Any], timeout: float, age: float) -> None:
+        """The last daemon sent this command `age` seconds ago, and its reply may yet arrive."""
+
+    async def settle(self, timeout: float, *, writes: bool) -> None:
+        """Get back in step with the device. The gate asks before a write has its intent."""
 
     async def make_safe(self) -> None:
         """Open an output at its safe level. For an adapter that sets `has_safe_level`."""

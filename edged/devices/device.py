@@ -76,6 +76,11 @@ class Device:
             raise ToolError(code, self.problem or code, sent=False) from None
         self.problem = None
 
+    async def settle(self, timeout: float, *, writes: bool) -> None:
+        """Open it, and wait until no earlier reply can be taken for the next call's."""
+        await self.open()
+        await self.adapter.settle(timeout, writes=writes)
+
     async def call(self, tool: str, args: Values, timeout: float | None = None) -> Json:
         """Run a tool of an open device. Only the gate may. Raises nothing but `ToolError`."""
         timeout = self.tools[tool].timeout if timeout is None else timeout
@@ -94,9 +99,9 @@ class Device:
             raise ToolError("bad_reply", problem)
         return result
 
-    def expect_late_reply(self, tool: str) -> None:
+    def expect_late_reply(self, tool: str, timeout: float, age: float) -> None:
         if command := self._commands.get(tool):
-            self.adapter.expect_late_reply(command.steps, command.timeout)
+            self.adapter.expect_late_reply(command.steps, timeout, age)
 
     async def _run(self, command: Command, args: Values, timeout: float) -> Json:
         secrets = self._secrets.read({name: self._secret_files[name] for name in command.secrets})

@@ -141,6 +141,9 @@ class Run:
             around.devices.request(self.id, self._wirings)
             await around.devices.granted(self.id)
             self.journal.continue_thread()
+            if progress.standing.crashes:
+                # While it is still queued, so that a crash in this time is not held against it.
+                await around.services.gate.settle(self._wirings)
         if progress.moved.status != "running":
             self.journal.append(e.Moved(status="running"))
             if progress.standing.crashes:

@@ -30,7 +30,6 @@ MAX_OPEN_RUNS = 1000
 MAX_CRASHES = 5
 
 _STORE_RETRY = 5
-_LATEST_REPLY = 3600
 # Retention is applied this many seconds after a run ends, or this many runs later if that is
 # sooner.
 _TIDY_AFTER = 60
@@ -61,10 +60,10 @@ class Runtime:
 
     async def start(self) -> None:
         """Take up the runs that the last daemon left open."""
-        unanswered = self.store.ledger.unanswered(self.store.clock.now() - _LATEST_REPLY)
+        unanswered = self.store.ledger.unanswered()
         for device in self.site.devices.values():
             if device.wiring in unanswered:
-                device.expect_late_reply(unanswered[device.wiring])
+                device.expect_late_reply(*unanswered[device.wiring])
         for journal in sorted(map(self.store.journal, self.store.runs.open()), key=_precedence):
             with suppress(StoreError):
                 await self._recover(journal)

@@ -57,14 +57,14 @@ class StoredLedger:
             for run, task, slot, wiring, tool, effect, args in rows
         ]
 
-    def unanswered(self, since: float) -> dict[str, str]:
-        """By wiring, the tool of the latest write after `since`, if that got no reply."""
-        latest = "SELECT max(no) FROM intents WHERE uptime > ? GROUP BY wiring"
-        return dict(
-            self._database.rows(
-                f"SELECT wiring, tool FROM intents WHERE NOT answered AND no IN ({latest})", [since]
-            )
+    def unanswered(self) -> dict[str, tuple[str, float, float]]:
+        """By wiring, the tool, timeout and age of the latest write, if that got no reply."""
+        rows = self._database.rows(
+            "SELECT wiring, tool, timeout, max(0, ? - uptime) FROM intents "
+            "WHERE NOT answered AND no IN (SELECT max(no) FROM intents GROUP BY wiring)",
+            [self._clock.now()],
         )
+        return {wiring: (tool, timeout, age) for wiring, tool, timeout, age in rows}
 
     def switch(self, name: str) -> str | None:
         note: str | None = self._database.value("SELECT note FROM switches WHERE name = ?", [name])
@@ -144,8 +144,9 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
         case e.Intent():
             close(entry)
             sql.execute(
-                "INSERT INTO intents (wiring, tool, name, effect, args, run, task, slot, uptime) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO intents (wiring, tool, name, effect, args, run, task, slot, uptime, "
+                "timeout) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [
                     entry.wiring,
                     _short(entry.tool),
@@ -156,6 +157,7 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
                     entry.task,
                     entry.slot,
                     record.uptime,
+                    entry.timeout,
                 ],
             )
             note(

@@ -62,6 +62,7 @@ MIGRATIONS = [
         task TEXT NOT NULL,
         slot TEXT NOT NULL,
         uptime REAL NOT NULL,
+        timeout REAL NOT NULL,
         open INTEGER NOT NULL DEFAULT 1,
         answered INTEGER NOT NULL DEFAULT 0,
         repaired INTEGER NOT NULL DEFAULT 0,

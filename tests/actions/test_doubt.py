@@ -145,7 +145,7 @@ async def test_a_reply_that_was_owed_before_a_restart_confirms_nothing_after_it(
     await bench.run("fan")
     await bench.restart()
     run = await bench.submit()
-    await until(lambda: bench.show(run)["calls"])
-    await asyncio.sleep(0.05)  # time for a channel that did not wait to send the dose
+    await until(lambda: bench.show(run)["status"] == "running")
+    assert (bench.show(run)["calls"], controller.received) == ([], ["FAN 5"])
     controller.say("OK\r\n")
     assert (await bench.settle(run))["waiting_for"] == "doubt"

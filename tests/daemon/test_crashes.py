@@ -21,7 +21,7 @@ DEVICE = r"""
     port: controller.tty
     late: 100ms
     commands:
-      act: {effect: %s, args: {batch: {type: integer}}, send: "ACT {{ batch }}\n", expect: 'OK\r?\n', timeout: 1m}
+      act: {effect: %s, args: {batch: {type: integer}}, send: "ACT {{ batch }}\n", expect: 'OK\r?\n', timeout: 1500ms}
 """
 LOOP = """
 state: {n: {type: integer, default: 1, reduce: add}}
@@ -110,7 +110,7 @@ def test_a_kill_neither_repeats_nor_forgets(
 
 
 def test_a_reply_to_the_dead_daemon_confirms_nothing_for_the_next(tmp_path, controller, serve):
-    device = (DEVICE % "unrepeatable").replace("100ms", "1m").replace("timeout: 1m", "timeout: 1s")
+    device = (DEVICE % "unrepeatable").replace("100ms", "1m")
     site = write_site(tmp_path, {"main": LOOP}, devices=device + RELAY)
     daemon = serve(site)
     controller.replies = {"ACT 2": daemon.kill, "ACT 3": None}
@@ -119,7 +119,7 @@ def test_a_reply_to_the_dead_daemon_confirms_nothing_for_the_next(tmp_path, cont
     daemon.process.wait(60)
     daemon.start()
     [run] = daemon.ask("runs")
-    wait_for(lambda: daemon.ask("show", run=run["id"])["state"]["n"] == 3)
+    assert daemon.ask("show", run=run["id"])["status"] == "queued"
     controller.say("OK\n")
     assert [call["status"] for call in daemon.settle(run)["calls"]] == ["ok", "doubt", "doubt"]
 

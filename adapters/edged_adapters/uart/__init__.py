@@ -47,8 +47,12 @@ class Uart(Adapter):
         requests = [step.request(exchange.names) for step in exchange.steps]
         return await self._channel.converse(requests, exchange.timeout, writes=exchange.writes)
 
-    def expect_late_reply(self, steps: Sequence[UartStep], timeout: float) -> None:
-        self._channel.owe([pattern for step in steps for pattern in step.patterns()], timeout)
+    def expect_late_reply(self, steps: Sequence[UartStep], timeout: float, age: float) -> None:
+        patterns = [pattern for step in steps for pattern in step.patterns()]
+        self._channel.owe(patterns, timeout, due_in=len(steps) * timeout - age)
+
+    async def settle(self, timeout: float, *, writes: bool) -> None:
+        await self._channel.resynchronise(timeout, writes=writes)
 
     async def _send(self, args: Values, timeout: float) -> Json:
         request = Request(args["text"], _expected(args))

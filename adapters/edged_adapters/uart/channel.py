@@ -45,12 +45,13 @@ class Channel:
     def close(self) -> None:
         self._port.close()
 
-    def owe(self, patterns: Sequence[re.Pattern[str]], timeout: float) -> None:
-        self._debt = _Debt(patterns, asyncio.get_running_loop().time() + self._late(timeout))
+    def owe(self, patterns: Sequence[re.Pattern[str]], timeout: float, due_in: float = 0) -> None:
+        if patterns and (left := due_in + self._late(timeout)) > 0:
+            self._debt = _Debt(patterns, asyncio.get_running_loop().time() + left)
         self._in_step = False
 
     async def converse(self, requests: Sequence[Request], timeout: float, *, writes: bool) -> Reply:
-        await self._resynchronise(timeout, writes=writes)
+        await self.resynchronise(timeout, writes=writes)
         reply = Reply()
         for number, request in enumerate(requests):
             try:
@@ -64,7 +65,7 @@ class Channel:
             await asyncio.sleep(request.pause)
         return reply
 
-    async def _resynchronise(self, timeout: float, *, writes: bool) -> None:
+    async def resynchronise(self, timeout: float, *, writes: bool) -> None:
         debt, sync = self._debt, self._settings.sync
         if sync and (debt or (writes and not self._in_step)):
             await self._sync(sync.request({}), timeout, writes=writes)
@@ -95,6 +96,7 @@ class Channel:
     async def _ask(self, request: Request, timeout: float, reply: Reply) -> None:
         patterns = [pattern for pattern in (request.reject, request.expect) if pattern]
         data = unsent = request.send.encode()
+        self._port.discard_input()
         self._buffer.clear()
         found = None
         try:

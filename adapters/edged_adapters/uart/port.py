@@ -5,6 +5,7 @@ import errno
 import os
 import termios
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import serial
@@ -14,6 +15,11 @@ from edged_adapters.uart.settings import UartSettings
 
 _OPEN_TIMEOUT = 5
 _PARITY = {"none": serial.PARITY_NONE, "even": serial.PARITY_EVEN, "odd": serial.PARITY_ODD}
+
+
+class _Serial(serial.Serial):
+    def _reset_input_buffer(self) -> None:
+        """pyserial drops waiting input as it opens. That may be the reply that edged is owed."""
 
 
 class Port:
@@ -35,7 +41,7 @@ class Port:
     async def open(self) -> None:
         settings = self._settings
         opener = partial(
-            serial.Serial,
+            _Serial,
             str(settings.port),
             settings.baud,
             bytesize=settings.data_bits,
@@ -69,6 +75,11 @@ class Port:
             self.close()
             return 0
 
+    def discard_input(self) -> None:
+        if self._serial:
+            with suppress(termios.error):
+                termios.tcflush(self._serial.fileno(), termios.TCIFLUSH)
+
     def discard_output(self) -> None:
         """Drop what flow control is holding back, so that it cannot go out at some later time."""
         if self._serial:
@@ -82,11 +93,13 @@ class Port:
         assert self._serial is not None
         try:
             data = os.read(self._serial.fileno(), 65536)
+            if not data:
+                # Either the input was just discarded, or the device has gone and this raises.
+                _ = self._serial.in_waiting
         except BlockingIOError:
             return
         except OSError:
             data = b""
-        if not data:
             self.close()
         self._received(data)
 
