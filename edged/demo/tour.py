@@ -4,7 +4,8 @@ import shutil
 import signal
 import sys
 import tempfile
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -92,7 +93,8 @@ class _Tour:
     def __init__(self, daemon: Daemon, plant: Plant):
         self._daemon, self._plant = daemon, plant
         self._narrator = narration.Narrator()
-        self._killed: str | None = None
+        self._dead = False
+        self._untold = ""
         self._kills = 0
         self._fan_is_on = False
         plant.before_reply = lambda: self._kill(
@@ -118,27 +120,33 @@ class _Tour:
 
     def _follow(self, run: str) -> Values:
         while True:
-            try:
-                with self._daemon.client() as client:
-                    found: Values = client.call(
-                        "follow",
-                        self._see,
-                        run=run,
-                        after=self._narrator.seq,
-                        types=narration.TYPES,
-                        until="person",
-                    )
-                    if not self._killed:
-                        return found
-            except Refused:
-                if not self._killed:
-                    raise
+            with self._expecting_a_kill(), self._daemon.client() as client:
+                found: Values = client.call(
+                    "follow",
+                    self._see,
+                    run=run,
+                    after=self._narrator.seq,
+                    types=narration.TYPES,
+                    until="person",
+                )
+                if not self._dead:
+                    self._tell_of_kill()
+                    return found
             self._daemon.kill()  # only to reap it: the plant's thread may not have got that far
-            click.echo(line("kill -9", f"the daemon, while {self._killed}", "red"))
-            self._killed = None
+            self._dead = False
             self._daemon.start()
 
+    @contextmanager
+    def _expecting_a_kill(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused:
+            if not self._dead:
+                raise
+
     def _see(self, event: Values) -> None:
+        if event["data"].get("crashed"):  # what came before the kill may only now have been read
+            self._tell_of_kill()
         self._narrator(event)
         tool = event["data"].get("tool")
         if self._fan_is_on and not self._kills and tool == "controller.temperature":
@@ -146,9 +154,14 @@ class _Tour:
         self._fan_is_on |= tool == "fan.write"
 
     def _kill(self, circumstances: str) -> None:
-        self._killed = circumstances
+        self._dead, self._untold = True, circumstances
         self._kills += 1
         self._daemon.kill()
+
+    def _tell_of_kill(self) -> None:
+        if self._untold:
+            click.echo(line("kill -9", f"the daemon, while {self._untold}", "red"))
+        self._untold = ""
 
     def _approve(self, run: Values) -> None:
         [request] = run["waiting"]
@@ -158,7 +171,7 @@ class _Tour:
             approved = click.confirm(line("", "Approve it?"), default=True)
         else:
             click.echo(line("", "There is no terminal to ask on, so the demo approves it."))
-        with self._daemon.client() as client:
+        with self._expecting_a_kill(), self._daemon.client() as client:
             client.call("approve" if approved else "deny", approval=request["id"])
 
 
