@@ -2,6 +2,10 @@
 
 import json
 import os
+import signal
+import subprocess
+import sys
+from functools import partial
 
 import pytest
 
@@ -157,3 +161,24 @@ def test_check_and_graph_touch_no_device_and_write_nothing(tmp_path, controller)
     assert json.loads(edged("check", "--json", cwd=tmp_path).stdout)["workflows"] == list(WORKFLOWS)
     assert edged("graph", "fan", "-c", site).stdout.startswith("flowchart TD\n")
     assert (set(tmp_path.iterdir()), controller.received) == (before, [])
+
+
+def test_ctrl_c_says_that_the_run_carries_on(tmp_path, controller, serve):
+    daemon = serve(write_site(tmp_path, {"main": one_call("wait: 1h")}))
+    command = [sys.executable, "-m", "edged", "run", "main", "-c", daemon.site]
+    # A shell starts its background jobs with SIGINT ignored, which a child would inherit.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, preexec_fn=heeding
+    ) as following:
+        assert [following.stdout.readline().split()[0] for _ in range(2)] == ["run", "waiting"]
+        following.send_signal(signal.SIGINT)
+        assert "carries on in the daemon; `edged cancel" in following.stdout.read()
+    assert daemon.ask("runs")[0]["waiting_for"] == "timer"
+
+
+def test_check_notes_an_approver_who_does_not_exist(tmp_path):
+    site = write_site(tmp_path, policy="{approvers: {users: [rooot, root]}}")
+    assert json.loads(edged("check", "-c", site, "--json").stdout)["notes"] == [
+        "the approver user 'rooot' does not exist on this machine"
+    ]
