@@ -41,14 +41,14 @@ def _nodes(graph: Graph, targets: Iterable[str]) -> Iterator[str]:
 
 
 def _reach(graph: Graph, starts: Iterable[str]) -> set[str]:
-    seen, todo = set(), list(_nodes(graph, starts))
-    while todo:
-        if (name := todo.pop()) not in seen:
+    seen, frontier = set(), list(_nodes(graph, starts))
+    while frontier:
+        if (name := frontier.pop()) not in seen:
             seen.add(name)
             node = graph.nodes[name]
             if node.unlisted:
                 return set(graph.nodes)
-            todo += _nodes(graph, (target for exit_ in node.exits for target in exit_.targets))
+            frontier += _nodes(graph, (target for exit_ in node.exits for target in exit_.targets))
     return seen
 
 
