@@ -1,17 +1,31 @@
 PYTHON ?= python3
 BIN := .venv/bin
+MODELS := $(or $(EDGED_MODELS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edged/models)
 
 # edged has no use for llama.cpp's multimodal library, which is a third of the build.
 export CMAKE_ARGS ?= -DLLAVA_BUILD=OFF
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: demo test lint model format lock clean
+.PHONY: demo test test-host test-ros test-board test-board-model lint model format lock clean
 
 demo: .venv/ready  ## A whole repair on simulated devices, with the real model
 	@$(BIN)/edged demo
 
-test: lint model  ## Everything that CI runs
-	$(BIN)/pytest $(PYTEST_ARGS)
+test: lint test-host test-ros test-board  ## Everything that CI runs
+
+test-host: model .tools/ready
+	PATH="$$PATH:$(CURDIR)/.tools/bin" $(BIN)/pytest $(PYTEST_ARGS)
+
+test-ros: .venv/ready  ## DDS runs in a network namespace that has only loopback
+	unshare --map-root-user --net sh -c 'ip link set lo up && exec $(BIN)/pytest tests/ros $(PYTEST_ARGS)'
+
+test-board: .venv/ready .board/base/ready  ## The unit on an emulated ARM64 board. It needs root
+	tools/board/image.sh .board/base .board/disk
+	$(BIN)/pytest tests/board -m "not model" $(PYTEST_ARGS)
+
+test-board-model: model .board/base/ready .board/llama/ready  ## One real decision there
+	tools/board/image.sh .board/base .board/disk "$(MODELS)" .board/llama/*.whl
+	$(BIN)/pytest tests/board -m model $(PYTEST_ARGS)
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -29,10 +43,23 @@ format: .venv/ready
 lock: .venv/ready  ## Pin the development dependencies again
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml --group dev -o requirements-dev.txt
+		pyproject.toml --all-extras --group dev -o requirements-dev.txt
 
 clean:
-	rm -rf .venv dist
+	rm -rf .venv .board .tools dist
+
+.board/base/ready: tools/board/base.sh
+	tools/board/base.sh .board/base
+
+.board/llama/ready: tools/board/llama.sh | .venv/ready
+	tools/board/llama.sh .board/llama
+	@touch $@
+
+# Without llama-server, the tests of the remote model are skipped.
+.tools/ready:
+	@command -v llama-server >/dev/null || ! command -v micromamba >/dev/null || \
+		micromamba create --quiet --yes --prefix $(CURDIR)/.tools --channel conda-forge 'llama.cpp=*=cpu*'
+	@mkdir -p .tools && touch $@
 
 .venv/ready: pyproject.toml requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "edged needs Python 3.11 or later: try make PYTHON=python3.11")'

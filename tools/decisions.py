@@ -1,34 +1,49 @@
 """Fit the decider's weights, and measure it.
 
-    python tools/decisions.py fit        # on the tuning families; prints weights for weighing.py
-    python tools/decisions.py measure    # the shipped weights, on the held-out families
+    python tools/decisions.py background  # read background.yaml with the default model
+    python tools/decisions.py fit         # on the tuning families; prints weights for weighing.py
+    python tools/decisions.py measure     # the shipped weights, on the held-out families
 
 A case is right if it gets its own choice, and wrong if it gets any other. A `healthy` or
 `unrelated` case is wrong if it gets one. "Right" is out of the faults, and "wrong" out of all.
 """
 
 import argparse
+import functools
+import json
+import random
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+import llama_cpp
 import numpy as np
 
-from edged.core.model import Choice, Question
+from edged.core.model import Case, Choice, Question
 from edged.files import Source
-from edged.model import cache, weighing
+from edged.model import background, cache, weighing
 from edged.model.decisions import MIN_CONFIDENCE
 from edged.model.messages import Setup
 from edged.model.settings import ModelSettings
 from edged.model.weighing import Signals, Weights
 from edged.model.worker import Worker
 
-RIDGE = 0.003
+RIDGE = 0.01
+WORDS = {"keywords", "well_word", "trouble_word"}
+READING, MEANING = {"reading", "reading_centre"}, {"meaning", "meaning_centre"}
 PARTS = {
-    "keywords alone": {"keywords", "well_word", "trouble_word"},
-    "language model alone": {"label"},
-    "embedding alone": {"meaning"},
-    "all but the language model": {"keywords", "well_word", "trouble_word", "meaning"},
+    "without the language model": WORDS | MEANING,
+    "words alone": WORDS,
+    "embedding model alone": MEANING,
+    "language model alone": READING,
 }
+CONFIRMED = 5
+PLOT = Path(__file__).parents[1] / "docs" / "decisions.png"
+
+
+class Family(NamedTuple):
+    choices: tuple[Choice, ...]
+    cases: list[tuple[str, str]]
 
 
 @dataclass
@@ -47,24 +62,65 @@ def families(split):
                 Choice(name, one["means"], tuple(one["examples"]))
                 for name, one in family["choices"].items()
             )
-            yield (
-                choices,
-                [(text, label) for label, texts in family["cases"].items() for text in texts],
-            )
+            cases = [(text, label) for label, texts in family["cases"].items() for text in texts]
+            yield Family(choices, cases)
+
+
+def sample(decider, choices, text, label, confirmed=()):
+    names = [choice.name for choice in choices]
+    signals = decider.signals(Question(text, choices, confirmed), text)
+    return Sample(signals, names.index(label) if label in names else -1, label != "healthy")
 
 
 def read(decider, split):
-    samples = []
-    for choices, cases in families(split):
+    return [
+        sample(decider, choices, text, label)
+        for choices, cases in families(split)
+        for text, label in cases
+    ]
+
+
+def read_with_cases(decider):
+    """Each case, once an operator has confirmed five others of each choice, and five of none."""
+    samples, rng = [], random.Random(0)
+    for choices, cases in families("held-out"):
         names = [choice.name for choice in choices]
+        known = [Case(text, label if label in names else None) for text, label in cases]
         for text, label in cases:
-            signals = decider.signals(
-                Question(text, choices), text, decider.labels(choices, text)[0]
-            )
-            samples.append(
-                Sample(signals, names.index(label) if label in names else -1, label != "healthy")
-            )
+            others = [case for case in rng.sample(known, len(known)) if case.text != text]
+            confirmed = [
+                case
+                for name in (*names, None)
+                for case in [one for one in others if one.choice == name][:CONFIRMED]
+            ]
+            samples.append(sample(decider, choices, text, label, tuple(confirmed)))
     return samples
+
+
+def stock(path):
+    """Right and wrong for `create_chat_completion`, with a schema and an "unsure" option."""
+    model = llama_cpp.Llama(str(path), n_ctx=2048, n_threads=2, n_threads_batch=2, verbose=False)
+    right = wrong = faults = total = 0
+    for choices, cases in families("held-out"):
+        names = [choice.name for choice in choices]
+        task = "Name the fault that the log line reports, or answer unsure.\n" + "\n".join(
+            f"- {one.name}: {one.means}, as in: {'; '.join(one.examples)}" for one in choices
+        )
+        schema = {
+            "type": "object",
+            "properties": {"fault": {"enum": [*names, "unsure"]}},
+            "required": ["fault"],
+        }
+        for text, label in cases:
+            answer = model.create_chat_completion(
+                [{"role": "system", "content": task}, {"role": "user", "content": text}],
+                response_format={"type": "json_object", "schema": schema},
+                temperature=0,
+            )
+            chosen = json.loads(answer["choices"][0]["message"]["content"])["fault"]
+            right, wrong = right + (chosen == label), wrong + (chosen not in (label, "unsure"))
+            faults, total = faults + (label in names), total + 1
+    return right / faults, wrong / total
 
 
 def regress(designs, truths):
@@ -111,51 +167,78 @@ def fit(samples, keep):
     )
 
 
-def verdicts(weights, samples):
-    """Each case's confidence, and whether its best choice is its own."""
+def rates(weights, samples, thresholds):
+    """Right and wrong at each threshold."""
     chances = [weights.probabilities(one.signals) for one in samples]
-    return np.array([one.max() for one in chances]), np.array(
-        [one.argmax() == sample.truth for one, sample in zip(chances, samples, strict=True)]
+    correct = np.array(
+        [one.argmax() == case.truth for one, case in zip(chances, samples, strict=True)]
     )
+    chosen = np.array([one.max() for one in chances]) >= np.array(thresholds)[:, None]
+    return (chosen & correct).sum(1) / sum(one.truth >= 0 for one in samples), (
+        chosen & ~correct
+    ).mean(1)
 
 
 def report(title, weights, samples, thresholds=(MIN_CONFIDENCE,)):
-    confidence, correct = verdicts(weights, samples)
-    faults = sum(one.truth >= 0 for one in samples)
-    for threshold in thresholds:
-        chosen = confidence >= threshold
-        right, wrong = (chosen & correct).sum() / faults, (chosen & ~correct).mean()
+    for threshold, right, wrong in zip(
+        thresholds, *rates(weights, samples, thresholds), strict=True
+    ):
         print(
             f"{title:30} min_confidence {threshold:.1f}   right {right:6.1%}   wrong {wrong:6.1%}"
         )
 
 
+def plot(curves, stock_rates):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7.5, 4.2), layout="constrained")
+    axes = figure.subplots()
+    for title, (weights, samples) in curves.items():
+        right, wrong = rates(weights, samples, np.linspace(0, 1, 101))
+        at = round(100 * MIN_CONFIDENCE)
+        axes.plot(100 * wrong, 100 * right, label=title, marker="o", markevery=[at])
+    axes.plot(100 * stock_rates[1], 100 * stock_rates[0], "ks", label="stock call")
+    axes.set(xlabel="wrong, % of all cases", ylabel="right, % of faults", xlim=0, ylim=(0, 100))
+    axes.set_title(f"Held-out families. A dot marks min_confidence {MIN_CONFIDENCE}", size=10)
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower center", fontsize=8)
+    figure.savefig(PLOT, dpi=100)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("action", choices=["fit", "measure"])
+    parser.add_argument("action", choices=["background", "fit", "measure"])
     options = parser.parse_args()
     model, embedding = ModelSettings(name="default").files()
-    decider = Worker(
-        Setup(str(model), str(embedding), 2, 2048, str(cache.folder() / "prefixes"))
-    ).decider
-    tuning, everything = read(decider, "tuning"), set().union(*PARTS.values())
+    worker = Worker(Setup(str(model), str(embedding), 2, 2048, str(cache.folder() / "prefixes")))
+    if options.action == "background":
+        return background.save(worker.reader)
+    worker.reader._read = functools.cache(worker.reader._read)
+    tuning = read(worker.decider, "tuning")
     if options.action == "fit":
         for name, keep in (
-            ("WITH_EMBEDDING", everything),
-            ("WITHOUT_EMBEDDING", everything - {"meaning"}),
+            ("WITH_EMBEDDING", WORDS | READING | MEANING),
+            ("WITHOUT_EMBEDDING", WORDS | READING),
         ):
             print(name, "=", weights := fit(tuning, keep))
             report("on the tuning families", weights, tuning, (0.5, 0.6, 0.7, 0.8))
-        return
-    held_out = read(decider, "held-out")
+        return None
+    held_out = read(worker.decider, "held-out")
     print(
-        f"{len(held_out)} held-out cases, "
-        f"of which {sum(one.truth >= 0 for one in held_out)} are faults"
+        f"{len(held_out)} held-out cases, {sum(one.truth >= 0 for one in held_out)} of them faults"
     )
-    report("the decider", weighing.WITH_EMBEDDING, held_out, (0.3, 0.5, 0.6, 0.7, 0.8, 0.9))
-    report("all but the embedding", weighing.WITHOUT_EMBEDDING, held_out)
-    for title, keep in PARTS.items():
-        report(title, fit(tuning, keep), held_out)
+    report("the decider", weighing.WITH_EMBEDDING, held_out, (0.3, 0.5, 0.7, 0.8, 0.9))
+    curves = {
+        "the decider": (weighing.WITH_EMBEDDING, held_out),
+        "with five confirmed cases": (weighing.WITH_EMBEDDING, read_with_cases(worker.decider)),
+        "without the embedding model": (weighing.WITHOUT_EMBEDDING, held_out),
+        **{title: (fit(tuning, keep), held_out) for title, keep in PARTS.items()},
+    }
+    for title, (weights, samples) in curves.items():
+        report(title, weights, samples)
+    stock_rates = stock(model)
+    print("the stock call: right {:.1%}, wrong {:.1%}".format(*stock_rates))
+    plot(curves, stock_rates)
 
 
 if __name__ == "__main__":

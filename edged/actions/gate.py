@@ -32,12 +32,18 @@ class Gate:
         ledger: Ledger,
         outputs: Outputs | None = None,
     ):
-        self.devices = devices
-        self.policy = policy
         self._ledger = ledger
         self._outputs = outputs
-        # Two names for one physical device share the lock of the first.
-        self._locks = {device.wiring: device.lock for device in reversed(list(devices.values()))}
+        self._locks: dict[str, asyncio.Lock] = {}
+        self.rewire(devices, policy)
+
+    def rewire(self, devices: Mapping[str, Device], policy: Policy) -> None:
+        self.devices, self.policy = devices, policy
+        for device in devices.values():  # all the names of one physical device share a lock
+            self._locks.setdefault(device.wiring, device.lock)
+
+    def lock_of(self, device: Device) -> asyncio.Lock:
+        return self._locks[device.wiring]
 
     async def call(self, scope: Scope, request: Request) -> Json:
         """Make a call once: a task that runs again gets the recorded result, or the same error."""
@@ -193,7 +199,8 @@ class Gate:
             await asyncio.wait([using])
             if not using.cancelled():
                 return using.result()
-        raise ToolError("interrupted", "it was cut short, and the output is back at its safe level")
+        back = ", and the output is back at its safe level" * call.device.adapter.has_safe_level
+        raise ToolError("interrupted", f"it was cut short{back}")
 
     async def _use_device(self, call: Call) -> Json:
         token = current_scope.set(call.slot.inside())

@@ -10,6 +10,7 @@ from edged.cli.common import (
     json_option,
     print_json,
     read_json,
+    read_object,
     read_value,
     report,
     say,
@@ -193,3 +194,21 @@ def delete(name: str, as_json: bool) -> None:
     """Drop a thread and all its runs."""
     result = daemon().call("thread.delete", thread=name)
     report(f"Runs dropped: {result['runs']}.", result, as_json)
+
+
+@commands.command()
+@json_option
+def reload(as_json: bool) -> None:
+    """Load changed files, all or none."""
+    changes = daemon().call("reload")
+    lines = [f"  {key}: {', '.join(names)}" for key, names in changes.items() if names]
+    report("\n".join(["Reloaded.", *lines]), changes, as_json)
+
+
+@commands.command()
+@click.argument("values", nargs=-1, metavar="[KEY=VALUE]...")
+@json_option
+def simulate(values: tuple[str, ...], as_json: bool) -> None:
+    """Show or change the state of the simulated devices."""
+    state = daemon().call("simulate", values=read_object(values, "a value"))
+    report(narration.pairs(state), state, as_json)

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Protocol
 
 from msgspec import UNSET, Meta
 
@@ -26,10 +26,18 @@ Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Note = Annotated[str, Meta(max_length=2000)]
 
 
+class Daemon(Protocol):
+    """What the socket can reach of the process that it belongs to."""
+
+    runtime: Runtime
+
+    async def reload(self) -> Values: ...
+
+
 class Methods:
-    def __init__(self, runtime: Runtime, peer: Peer, notify: Callable[[Values], Awaitable[None]]):
-        self._runtime, self._store = runtime, runtime.store
-        self._operator = Operator(runtime)
+    def __init__(self, daemon: Daemon, peer: Peer, notify: Callable[[Values], Awaitable[None]]):
+        self._daemon, self._runtime, self._store = daemon, daemon.runtime, daemon.runtime.store
+        self._operator = Operator(daemon.runtime)
         self._peer = peer
         self._notify = notify
 
@@ -213,6 +221,18 @@ class Methods:
 
     async def maintenance(self, on: bool, note: Note = "") -> None:
         await self._operator.maintenance(on=on, by=self._approver(), note=note)
+
+    async def reload(self) -> Values:
+        self._approver()
+        return await self._daemon.reload()
+
+    async def simulate(self, values: Values | None = None) -> Values:
+        """Change the world of the simulated devices, and return all of it."""
+        self._approver()
+        if not (world := self._runtime.site.world):
+            raise Refused("no device of this site is simulated", code="not_found")
+        world.change(values or {})
+        return world.state
 
     async def acknowledge(self) -> None:
         await self._operator.acknowledge(self._approver())

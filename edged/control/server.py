@@ -17,12 +17,11 @@ import structlog
 from msgspec import UNSET, Struct, UnsetType, structs
 
 from edged.control import protocol
-from edged.control.methods import Methods
+from edged.control.methods import Daemon, Methods
 from edged.control.peers import Peer
 from edged.core.data import Json, Values
 from edged.core.errors import EdgedError, Invalid, Refused, suggest
 from edged.core.waiting import see_through
-from edged.runtime import Runtime
 
 log = structlog.get_logger()
 
@@ -43,7 +42,7 @@ class _Request(Struct):
 
 @asynccontextmanager
 async def listening(
-    runtime: Runtime, path: Path, mode: int, group: str | None
+    daemon: Daemon, path: Path, mode: int, group: str | None
 ) -> AsyncIterator[None]:
     clients: set[asyncio.Task[Any] | None] = set()
 
@@ -51,7 +50,7 @@ async def listening(
         clients.add(task := asyncio.current_task())
         try:
             with suppress(ConnectionError, asyncio.CancelledError):
-                connection = _Connection(runtime, reader, writer)
+                connection = _Connection(daemon, reader, writer)
                 if len(clients) > protocol.MAX_CLIENTS:
                     await connection.fail(
                         None,
@@ -117,11 +116,9 @@ def _parameters(method: Callable[..., Any]) -> type[Struct]:
 
 
 class _Connection:
-    def __init__(
-        self, runtime: Runtime, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ):
+    def __init__(self, daemon: Daemon, reader: asyncio.StreamReader, writer: asyncio.StreamWriter):
         self._reader, self._writer = reader, writer
-        self._methods = Methods(runtime, Peer.of(writer.get_extra_info("socket")), self._notify)
+        self._methods = Methods(daemon, Peer.of(writer.get_extra_info("socket")), self._notify)
 
     async def serve(self) -> None:
         while True:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import signal
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import structlog
@@ -11,12 +11,11 @@ import structlog
 from edged.control.server import listening
 from edged.core import __version__
 from edged.core.clock import Clock
-from edged.core.errors import StoreError, ToolError
+from edged.core.errors import EdgedError, StoreError
 from edged.daemon import systemd
-from edged.devices.device import Device
+from edged.daemon.parts import Parts
 from edged.devices.outputs import Outputs
-from edged.model.local import LocalModel
-from edged.runtime import Runtime, concerns, load_workflows
+from edged.runtime import load_workflows
 from edged.site.paths import locate
 from edged.site.site import Site
 from edged.store import Store, exclusive
@@ -27,16 +26,15 @@ _LOCK = "daemon.lock"
 
 
 async def serve(file: Path, clock: Clock) -> None:
-    """Run until SIGTERM or SIGINT."""
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    """Run until SIGTERM or SIGINT. SIGHUP reloads."""
+    stop, hangup, loop = asyncio.Event(), asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stop.set)
-    loop.add_signal_handler(
-        signal.SIGHUP, log.warning, "SIGHUP is ignored; restart to load changed files"
-    )
+    loop.add_signal_handler(signal.SIGHUP, hangup.set)
     state_dir = locate(file).state_dir
     async with AsyncExitStack() as stack:
         stack.enter_context(exclusive(state_dir / _LOCK, str(state_dir)))
+        stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
         # First of all, since neither the site file nor the store need be readable for this.
         for name, problem in (await Outputs(state_dir).make_safe(clock)).items():
             if problem:
@@ -51,26 +49,13 @@ async def serve(file: Path, clock: Clock) -> None:
             log.error(
                 "the store was lost: writes are refused until `edged acknowledge`", cause=lost
             )
-        for concern in concerns(site, workflows):
-            log.warning(concern)
-        Outputs(state_dir).record(site.devices)
-        for device in site.devices.values():
-            stack.push_async_callback(device.adapter.close)
-        await asyncio.gather(*map(_open, site.devices.values()))
-        model = None
-        if site.spec.model:
-            model = await stack.enter_async_context(LocalModel(site.spec.model, clock))
-
-        damage: list[StoreError] = []
-        runtime = Runtime(site, workflows, store, model)
-        runtime.on_damage = lambda error: (damage.append(error), stop.set())  # type: ignore[func-returns-value]
-        stack.push_async_callback(_note_uptime, store)
-        stack.push_async_callback(runtime.stop)
-        await runtime.start()
-        spec = site.spec
+        parts, damage = Parts(site, workflows, store), list[StoreError]()
+        parts.runtime.on_damage = lambda error: (damage.append(error), stop.set())  # type: ignore[func-returns-value]
+        await stack.enter_async_context(parts)
         await stack.enter_async_context(
-            listening(runtime, site.paths.socket, spec.socket_mode, spec.socket_group)
+            listening(parts, site.paths.socket, site.spec.socket_mode, site.spec.socket_group)
         )
+        stack.callback(asyncio.create_task(_reload_on(hangup, parts)).cancel)
         log.info(
             "ready",
             version=__version__,
@@ -93,17 +78,10 @@ async def make_safe(file: Path, *, everything: bool) -> dict[str, str | None]:
         return await Outputs(state_dir).make_safe(Clock(), everything=everything)
 
 
-async def _open(device: Device) -> None:
-    try:
-        await device.open()
-    except ToolError as error:
-        log.warning(
-            "a device cannot be opened; each call will try again",
-            device=device.name,
-            cause=error.message,
-        )
-
-
-async def _note_uptime(store: Store) -> None:
-    with suppress(StoreError):
-        await store.note_uptime()
+async def _reload_on(hangup: asyncio.Event, parts: Parts) -> None:
+    while await hangup.wait():
+        hangup.clear()
+        try:
+            await asyncio.shield(parts.reload())
+        except EdgedError as error:
+            log.error("nothing was reloaded", cause=error.message)

@@ -2,38 +2,56 @@
 
 from edged.core.clock import Clock, spell
 from edged.core.data import Json, Values, shorten
-from edged.core.errors import Invalid, ToolError
+from edged.core.errors import Invalid, ToolError, suggest
 from edged.core.tools import ToolSpec
-from edged.devices.adapter import Adapter, Context, Exchange, Reply, Tool
-from edged.devices.board import Power, read_power
+from edged.devices import ros_messages
+from edged.devices.adapter import Adapter, Context, Exchange, Reply, Step, Tool, at_step
+from edged.devices.binary import HEX, Layout, Payload
+from edged.devices.board import Power, hottest, read_memory, read_power
 from edged.devices.bus import BusThread
 from edged.devices.functions import Functions, FunctionTool, load_python
-from edged.files import Duration, Name, Pattern, Spec, Text, seconds
+from edged.devices.ros import Ros
+from edged.devices.simulation import Script, Simulated
+from edged.files import Duration, Expression, Name, Pattern, Spec, Template, Text, seconds
 
 __all__ = [
+    "HEX",
     "Adapter",
     "BusThread",
     "Clock",
     "Context",
     "Duration",
     "Exchange",
+    "Expression",
     "FunctionTool",
     "Functions",
     "Invalid",
     "Json",
+    "Layout",
     "Name",
     "Pattern",
+    "Payload",
     "Power",
     "Reply",
+    "Ros",
+    "Script",
+    "Simulated",
     "Spec",
+    "Step",
+    "Template",
     "Text",
     "Tool",
     "ToolError",
     "ToolSpec",
     "Values",
+    "at_step",
+    "hottest",
     "load_python",
+    "read_memory",
     "read_power",
+    "ros_messages",
     "seconds",
     "shorten",
     "spell",
+    "suggest",
 ]

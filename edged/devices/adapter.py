@@ -1,15 +1,22 @@
 """What an adapter is given, and what it must provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar, cast
 
 from edged.core.clock import Clock
 from edged.core.data import Json, Values
+from edged.core.errors import ToolError
 from edged.core.tools import ToolSpec
+from edged.devices.simulation import Script, Simulated, World
 from edged.files import Spec
+
+T = TypeVar("T")
+
+WORLD = "world"
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,34 @@ class Context:
     clock: Clock
     redact: Callable[[str], str]
     """Removes secrets. Apply it to a device's text before quoting or shortening it."""
+    commons: dict[str, Any] = field(default_factory=dict)
+
+    def shared(self, key: str, make: Callable[[], T]) -> T:
+        """One thing for all of a site's devices that ask by this key, such as a bus's thread."""
+        if key not in self.commons:
+            self.commons[key] = make()
+        return cast(T, self.commons[key])
+
+    def script(self, spec: Simulated) -> Script:
+        """For a simulator."""
+        return Script(self.name, spec, self.shared(WORLD, lambda: World(self.clock)))
+
+
+class Step(Spec, frozen=True, kw_only=True):
+    """One step of a command. An adapter's subclass has the keys that it takes.
+
+    Its `Pattern` and `Layout` keys name what it captures. Its templates are checked at load.
+    """
+
+    @property
+    def gives(self) -> Sequence[str]:
+        """What else it captures."""
+        return ()
+
+    @property
+    def interruptible(self) -> bool:
+        """Whether cancelling a run should cut it short, and not wait for it."""
+        return False
 
 
 @dataclass(frozen=True)
@@ -46,11 +81,23 @@ class Exchange:
     timeout: float
 
 
+@contextmanager
+def at_step(index: int, *, writes: bool) -> Iterator[None]:
+    """Once earlier steps have happened, a failure is neither a clean refusal nor unsent."""
+    try:
+        yield
+    except ToolError as error:
+        if index == 0:
+            raise
+        code = "bad_reply" if error.code == "rejected" and writes else error.code
+        raise ToolError(code, f"at step {index + 1}: {error.message}") from None
+
+
 @dataclass
 class Reply:
     """What a command's steps captured, by name, and all that the device said."""
 
-    captured: dict[str, str | None] = field(default_factory=dict)
+    captured: Values = field(default_factory=dict)
     text: str = ""
 
 
@@ -58,13 +105,15 @@ class Adapter(ABC):
     """Drives one device. Register a subclass under the `edged.adapters` entry point.
 
     It is constructed as `Adapter(settings, context)`, which must touch no hardware: `edged check`
-    does it too. A failure is a `ToolError`: `timeout`, `absent`, `owned`, `rejected` or
+    does it too, and reports a `ValueError` at the device's line.
+
+    A failure is a `ToolError`: `timeout`, `absent`, `owned`, `rejected` or
     `bad_reply`. The gate makes one call at a time per `wiring`, and `open`s the device before each.
     """
 
     Settings: ClassVar[type[Spec]] = Spec
     """The keys that a device of this kind takes in the site file."""
-    Step: ClassVar[type[Spec] | None] = None
+    Step: ClassVar[type[Step] | None] = None
     """The keys of one step of a command, for an adapter that implements `exchange`."""
     profiles: ClassVar[Path | None] = None
     """The folder of the profiles that ship with it."""
@@ -83,6 +132,9 @@ class Adapter(ABC):
     @abstractmethod
     def tools(self) -> Sequence[Tool]:
         """The tools that every device of this kind has."""
+
+    def check_step(self, step: Any) -> None:
+        """Raise `ValueError` for a command's step that does not go with this device's settings."""
 
     async def open(self) -> None:
         """Take hold of the device, unless that is done already. It must disturb nothing."""

@@ -45,7 +45,7 @@ def hottest(sysfs: Path) -> float | None:
     return max(readings, default=None)
 
 
-def available_memory(procfs: Path) -> int:
-    found = re.search(r"MemAvailable: *(\d+) kB", (procfs / "meminfo").read_text())
-    assert found is not None, "Linux has reported it since 3.14"
-    return int(found[1]) * 1024
+def read_memory(procfs: Path) -> tuple[int, int]:
+    """Bytes in all, and bytes available."""
+    sizes = dict(re.findall(r"(\w+): *(\d+) kB", (procfs / "meminfo").read_text()))
+    return int(sizes.get("MemTotal", 0)) * 1024, int(sizes["MemAvailable"]) * 1024

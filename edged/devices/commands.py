@@ -1,6 +1,6 @@
 """Named commands, as profiles and the site file declare them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,7 +10,8 @@ from msgspec import structs
 from edged.core.data import Json, Values, shorten
 from edged.core.errors import Invalid, ToolError, suggest
 from edged.core.tools import Effect, ToolSpec
-from edged.devices.adapter import Reply
+from edged.devices.adapter import Reply, Step
+from edged.devices.binary import Layout, Payload
 from edged.devices.functions import load_python
 from edged.files import (
     Duration,
@@ -65,10 +66,23 @@ class _Declared(Spec, frozen=True, kw_only=True):
     steps: tuple[Item, ...] = ()
 
 
+def _captures(part: object) -> Iterable[str]:
+    if isinstance(part, Pattern):
+        return part.regex.groupindex
+    return part.fields if isinstance(part, Layout) else ()
+
+
+def _templates(part: object) -> Iterable[Template]:
+    if isinstance(part, Payload):
+        return part.templates()
+    many = part if isinstance(part, tuple) else (part,)
+    return [one for one in many if isinstance(one, Template)]
+
+
 class Command:
     """A command: its steps, which the adapter performs, and how their reply becomes a result."""
 
-    def __init__(self, name: str, item: Item, step_type: type[Spec], secrets: Collection[str]):
+    def __init__(self, name: str, item: Item, step_type: type[Step], secrets: Collection[str]):
         if not name.isidentifier():
             item.fail(f"'{name}' cannot name a command; use letters, digits and underscores")
         check_keys(item, keys_of(_Declared) + keys_of(step_type))
@@ -82,9 +96,8 @@ class Command:
             load_python(declared.python) if declared.python else None
         )
         parts = [part for step in self.steps for part in structs.astuple(step)]
-        groups = [
-            name for part in parts if isinstance(part, Pattern) for name in part.regex.groupindex
-        ]
+        groups = [name for part in parts for name in _captures(part)]
+        groups += [name for step in self.steps for name in step.gives]
         self._returns = declared.returns
         returns = (
             None
@@ -94,13 +107,14 @@ class Command:
         self.spec = ToolSpec(
             name=name,
             effect=declared.effect,
+            interruptible=any(step.interruptible for step in self.steps),
             description=declared.description,
             args={key: schema.raw for key, schema in declared.args.items()},
             returns=returns if returns is not None or self._decode else {key: {} for key in groups},
         )
         self.secrets: set[str] = set()
         """The secrets that its steps use."""
-        self._check_steps([part for part in parts if isinstance(part, Template)], secrets)
+        self._check_steps([one for part in parts for one in _templates(part)], secrets)
         self._check_returns(groups, item)
 
     def _check_steps(self, templates: list[Template], secrets: Collection[str]) -> None:
@@ -118,7 +132,7 @@ class Command:
         known = [*groups, *self.spec.args, "reply"]
         for key, returned in (self._returns or {}).items():
             if not returned.value and not self._decode and key not in groups:
-                item.fail(f"nothing gives '{key}': capture it as (?P<{key}>...), or give a 'value'")
+                item.fail(f"nothing gives '{key}': capture it by that name, or give a 'value'")
             for name, _, place in returned.value.references if returned.value else ():
                 if name not in known and not self._decode:
                     raise Invalid(f"no capture '{name}'{suggest(name, known)}", place=place)

@@ -27,6 +27,7 @@ class Device:
         secrets: Secrets,
         secret_files: Mapping[str, Path] = {},
         commands: Mapping[str, Command] = {},
+        needs: tuple[str, ...] = (),
     ):
         self.name = name
         self.adapter = adapter
@@ -35,11 +36,12 @@ class Device:
         self.fingerprint = fingerprint
         """Changes when its wiring or its commands do, which voids an approval."""
         self.settings = settings
+        self.needs = needs
         self.wiring = adapter.wiring
         self.lock = asyncio.Lock()
         self.problem: str | None = None
         """Why it could not be opened, the last time that was tried."""
-        self._secrets, self._secret_files, self._commands = secrets, secret_files, commands
+        self._secrets, self.secret_files, self._commands = secrets, secret_files, commands
         secrets.learn(secret_files)
         self.tools = {tool.spec.name: tool for tool in adapter.tools()} | {
             key: Tool(command.spec, partial(self._run, command), command.timeout, _one_line)
@@ -53,6 +55,12 @@ class Device:
             for key, tool in self.tools.items()
             if (returns := tool.spec.returns)
         }
+
+    def same_as(self, other: "Device") -> bool:
+        def traits(one: Device) -> object:
+            return one.fingerprint, one.kinds, one.secret_files, one.needs
+
+        return traits(self) == traits(other)
 
     def validate(self, tool: str, args: Values) -> Values:
         """The arguments with their defaults, or `Invalid`."""
@@ -104,7 +112,7 @@ class Device:
             self.adapter.expect_late_reply(command.steps, timeout, age)
 
     async def _run(self, command: Command, args: Values, timeout: float) -> Json:
-        secrets = self._secrets.read({name: self._secret_files[name] for name in command.secrets})
+        secrets = self._secrets.read({name: self.secret_files[name] for name in command.secrets})
         writes = command.spec.effect != "read"
         reply = await self.adapter.exchange(
             Exchange(command.steps, {**args, "secrets": secrets}, writes, timeout)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
@@ -54,6 +55,8 @@ class DeviceLoader:
     clock: Clock
     profile_folders: Sequence[Path] = ()
     secrets: Secrets = field(default_factory=Secrets)
+    commons: dict[str, Any] = field(default_factory=dict)
+    """What the devices' adapters share."""
 
     def load_all(self, entries: dict[str, Item]) -> dict[str, Device]:
         return {name: self.load(name, item, list(entries)) for name, item in entries.items()}
@@ -85,15 +88,23 @@ class DeviceLoader:
                 command.fail(f"the {entry.adapter} adapter takes no commands")
             commands[key] = Command(key, command, adapter.Step, entry.secrets)
 
-        context = Context(name, self.state_dir, self.clock, self.secrets.redact_fragment)
+        context = Context(
+            name, self.state_dir, self.clock, self.secrets.redact_fragment, self.commons
+        )
         wired = Item(settings, item.place)
         typed = parse(wired, adapter.Settings)
         paths = {
             key: str(one) for key, one in structs.asdict(typed).items() if isinstance(one, Path)
         }
+        try:
+            driver = adapter(typed, context)
+            for step in (step for one in commands.values() for step in one.steps):
+                driver.check_step(step)
+        except ValueError as error:
+            item.fail(f"{name}: {error}")
         return Device(
             name,
-            adapter(typed, context),
+            driver,
             kinds=(str(entry.adapter), *([str(entry.profile)] if entry.profile else [])),
             fingerprint=digest(
                 [str(entry.adapter), wired.plain(), Item(declared, item.place).plain()]
@@ -101,6 +112,7 @@ class DeviceLoader:
             settings=wired.plain() | paths,
             secrets=self.secrets,
             secret_files=entry.secrets,
+            needs=entry.needs,
             commands=commands,
         )
 

@@ -2,7 +2,7 @@
 
 from edged.files.document import Item, Source, yaml_files
 from edged.files.expressions import Expression, Reference, Template, Text
-from edged.files.parsing import Name, Spec, check_keys, keys_of, parse
+from edged.files.parsing import Name, Spec, check_keys, essence, keys_of, parse
 from edged.files.scalars import Duration, Pattern, Version, seconds
 from edged.files.schema import Fields, Schema
 
@@ -21,6 +21,7 @@ __all__ = [
     "Text",
     "Version",
     "check_keys",
+    "essence",
     "keys_of",
     "parse",
     "seconds",

@@ -44,6 +44,13 @@ def parse(item: Item, kind: type[T]) -> T:
     return typing.cast(T, _parse(item, kind))
 
 
+def essence(value: object) -> object:
+    """A spec without its places, to tell whether a changed file still says the same."""
+    if isinstance(value, Spec):
+        return {key: essence(one) for key, one in structs.asdict(value).items() if key != "place"}
+    return value
+
+
 def _parse(item: Item, kind: Any) -> Any:
     if kind is Any:
         return item.plain()

@@ -35,15 +35,18 @@ def for_calls(tools: Sequence[ToolSpec]) -> str:
     """Matches `{"tool":NAME,"args":{...}}` for each tool, and `{"tool":"unsure"}`."""
     grammar, calls = _Grammar(), []
     for tool in tools:
-        required = [name for name, schema in tool.args.items() if "default" not in schema]
-        args = grammar.rule(
-            {"type": "object", "properties": tool.args, "required": required}, tool.name
-        )
+        args = grammar.rule(arguments_of(tool), tool.name)
         calls.append(
             f"{_text(_json({'tool': tool.name})[:-1] + ',' + _json('args') + ':')} {args} "
             f"{_text('}')}"
         )
     return grammar.finish(" | ".join([*calls, _text(_json({"tool": UNSURE}))]))
+
+
+def arguments_of(tool: ToolSpec) -> Values:
+    """One schema for all of a tool's arguments."""
+    required = [name for name, schema in tool.args.items() if "default" not in schema]
+    return {"type": "object", "properties": tool.args, "required": required}
 
 
 def instructions_for(turn: Turn) -> str:

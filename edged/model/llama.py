@@ -16,7 +16,9 @@ Floats: TypeAlias = NDArray[np.float32]
 
 BATCH = 256
 MAX_SEQUENCES = 64
+FLASH_ATTENTION = False
 
+_MAX_OUTPUTS = 64
 _ERROR_LEVEL = 4
 _errors: deque[str] = deque(maxlen=3)
 
@@ -61,11 +63,11 @@ class Llama:
         params.n_ctx = self.context
         params.n_batch = params.n_ubatch = self.context if embeddings else BATCH
         params.n_threads = params.n_threads_batch = threads
-        params.n_seq_max = MAX_SEQUENCES
-        params.n_outputs_max = 0 if embeddings else MAX_SEQUENCES
+        params.n_seq_max = MAX_SEQUENCES if embeddings else 1
+        params.n_outputs_max = 0 if embeddings else _MAX_OUTPUTS
         params.kv_unified = True
         params.embeddings = embeddings
-        params.flash_attn_type = c.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        params.flash_attn_type = int(FLASH_ATTENTION)
         ctx, vocab = c.llama_init_from_model(model, params), c.llama_model_get_vocab(model)
         if not ctx or not vocab:
             raise ModelError(f"llama.cpp cannot run {path}: {'; '.join(_errors)}")
@@ -111,24 +113,29 @@ class Llama:
             for part in (whole[:half], whole[-half:])
         )
 
-    def evaluate(self, inputs: Sequence[Input]) -> list[Floats]:
-        """Feed tokens to the model. Returns the logits after each that is `wanted`."""
-        logits, size = [], BATCH
-        while inputs:
-            wanted = [index for index, one in enumerate(inputs[:size]) if one.wanted]
-            count = wanted[MAX_SEQUENCES] if len(wanted) > MAX_SEQUENCES else size
-            self._run(inputs[:count])
-            rows = (c.llama_get_logits_ith(self._ctx, index) for index in wanted[:MAX_SEQUENCES])
-            logits += [np.ctypeslib.as_array(row, (self.vocab_size,)).copy() for row in rows]
-            inputs = inputs[count:]
-        return logits
-
     def extend(self, tokens: Sequence[int], position: int) -> Floats:
-        """Add tokens to the main sequence, and return the logits after the last."""
-        last = len(tokens) - 1
-        return self.evaluate(
-            [Input(token, position + at, 0, at == last) for at, token in enumerate(tokens)]
-        )[0]
+        """Add tokens to the sequence, and return the logits after the last."""
+        inputs = [
+            Input(token, position + at, 0, at == len(tokens) - 1) for at, token in enumerate(tokens)
+        ]
+        for start in range(0, len(inputs), BATCH):
+            self._run(inputs[start : start + BATCH])
+        row = c.llama_get_logits_ith(self._ctx, -1)
+        return np.ctypeslib.as_array(row, (self.vocab_size,)).copy()
+
+    def states(self, tokens: Sequence[int], position: int) -> Floats:
+        """Add tokens to the sequence, and return the last hidden state at each."""
+        inputs = [Input(token, position + at, 0, True) for at, token in enumerate(tokens)]
+        width, rows = c.llama_model_n_embd(self._model), []
+        c.llama_set_embeddings(self._ctx, True)
+        try:
+            for start in range(0, len(inputs), _MAX_OUTPUTS):
+                self._run(batch := inputs[start : start + _MAX_OUTPUTS])
+                pointers = (c.llama_get_embeddings_ith(self._ctx, at) for at in range(len(batch)))
+                rows += [np.ctypeslib.as_array(one, (width,)).copy() for one in pointers]
+        finally:
+            c.llama_set_embeddings(self._ctx, False)
+        return np.stack(rows)
 
     def embed(self, texts: Sequence[Sequence[int]]) -> Floats:
         """One vector for each list of tokens. Together they must fit the context."""
@@ -148,13 +155,9 @@ class Llama:
             )
         return np.stack([np.ctypeslib.as_array(row, (width,)) for row in rows])
 
-    def fork(self, sequence: int) -> None:
-        """Make `sequence` a copy of the main one. They share its memory."""
-        c.llama_memory_seq_cp(self._memory, 0, sequence, -1, -1)
-
-    def cut(self, position: int, sequence: int = 0) -> bool:
-        """Forget a sequence from `position` on. A recurrent model may refuse."""
-        return bool(c.llama_memory_seq_rm(self._memory, sequence, position, -1))
+    def cut(self, position: int) -> bool:
+        """Forget the sequence from `position` on. A recurrent model may refuse."""
+        return bool(c.llama_memory_seq_rm(self._memory, 0, position, -1))
 
     def clear(self) -> None:
         if self._memory:

@@ -134,7 +134,7 @@ class LocalModel:
     async def _start(self) -> None:
         model, embedding = self._settings.files()
         needed = sum(path.stat().st_size for path in (model, embedding) if path) + _OVERHEAD
-        if (free := board.available_memory(self._root / "proc")) < needed:
+        if (free := board.read_memory(self._root / "proc")[1]) < needed:
             raise ModelError(
                 f"the model was not started: it needs {needed >> 20} MiB, "
                 f"and {free >> 20} MiB is available"

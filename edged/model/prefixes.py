@@ -47,9 +47,10 @@ class Shelf:
         draft = self._folder / "draft"
         with suppress(OSError):  # a full or read-only disk costs only time
             self._folder.mkdir(parents=True, exist_ok=True)
-            kept = sorted(self._folder.glob("*.npy"), key=lambda path: path.stat().st_mtime)
-            while kept and sum(path.stat().st_size for path in kept) + array.nbytes > DISK_CAP:
-                kept.pop(0).unlink()
+            used = array.nbytes
+            for path in sorted(self._folder.glob("*.npy"), key=lambda one: -one.stat().st_mtime):
+                if (used := used + path.stat().st_size) > DISK_CAP:
+                    path.unlink()
             try:
                 with draft.open("xb") as file:
                     np.save(file, array)

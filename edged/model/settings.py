@@ -2,17 +2,22 @@
 
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from msgspec import Meta
 
-from edged.core.errors import ModelError
+from edged.core.errors import ModelError, ToolError
+from edged.devices.secrets import Secrets
 from edged.files import Duration, Spec
 from edged.model import cache
 
 
 class ModelSettings(Spec, frozen=True, kw_only=True):
     name: str | None = None
-    """A model that `edged model pull` has installed."""
+    """A model that `edged model pull` has installed, or with `url`, that server's name for one."""
+    url: str | None = None
+    key_file: Path | None = None
+    retries: Annotated[int, Meta(ge=0, le=5)] = 2
     path: Path | None = None
     embedding: Path | None = None
     """A GGUF embedding model, in place of the one that `edged model pull` installs."""
@@ -25,6 +30,23 @@ class ModelSettings(Spec, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if (self.name is None) == (self.path is None):
             raise ValueError("'model' takes one of 'name' (such as default) and 'path'")
+        if self.url:
+            address = urlsplit(self.url)
+            if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
+                raise ValueError("'url' is a server's address, as in http://10.0.0.5:8080/v1")
+            if address.username or address.query:
+                raise ValueError("'url' is logged, so it may hold no key; use 'key_file'")
+            if self.path or self.embedding:
+                raise ValueError("'url' goes with 'name', which is the server's name for its model")
+        elif self.key_file:
+            raise ValueError("'key_file' needs a 'url'")
+
+    def key(self) -> str | None:
+        """Read afresh for each request, so that a changed key needs no restart."""
+        try:
+            return Secrets().read({"key": self.key_file})["key"] if self.key_file else None
+        except ToolError as error:
+            raise ModelError(error.message) from None
 
     def files(self) -> tuple[Path, Path | None]:
         """The language model and, if there is one, the embedding model."""
@@ -43,7 +65,7 @@ class ModelSettings(Spec, frozen=True, kw_only=True):
 
     def problem(self) -> str | None:
         try:
-            self.files()
+            self.key() if self.url else self.files()
         except ModelError as error:
             return error.message
         return None

@@ -1,11 +1,18 @@
 """What the letters of a log line say, with no model: shared fragments, and words of trouble."""
 
+import errno
 import math
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-_NOISE = re.compile(r"\[\s*\d+\.\d+\]|\b0x[0-9a-fA-F]+\b|\[\d+\]|\b\d{4,}\b")
+_NOISE = re.compile(
+    r"\b\d{4}[-/]\d\d[-/]\d\dT?|\b(?:[A-Z][a-z]{2} )?[A-Z][a-z]{2} +\d\d? (?=\d\d:\d\d:)"
+    r"|\b[0-9a-fA-F]{2}(?::[0-9a-fA-F]{2}){5}\b|(?<!\d)\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+    r"|\b\d+(?:\.\d+){3}\b|\[\s*\d+\.\d+\]|\b0x[0-9a-fA-F]+\b|\[\d+\]|\b\d{4,}(?:\.\d+)?\b"
+)
+_ERRNO = re.compile(r"\b(E[A-Z]{2,14})\b|(?i:err\w*|status|ret\w*|failed)\W{1,3}(?<=-)(\d{1,3})\b")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _PUNCTUATION = re.compile(r"[_\[\](){}<>\"'=:/\\|*]+")
 _WORD = re.compile(r"[^\W\d_][^\W_]*|\d+")
@@ -32,8 +39,14 @@ _TROUBLE = re.compile(
 
 
 def tidy(text: str) -> str:
-    """A log line as plain words, without its timestamps, addresses and process ids."""
-    return " ".join(_PUNCTUATION.sub(" ", _HUMP.sub(" ", _NOISE.sub(" ", text))).split())
+    """A log line as plain words: no timestamps, addresses or process ids, and errnos spelt out."""
+    text = _ERRNO.sub(_spell_errno, _NOISE.sub(" ", text))
+    return " ".join(_PUNCTUATION.sub(" ", _HUMP.sub(" ", text)).split())
+
+
+def _spell_errno(found: re.Match[str]) -> str:
+    number = getattr(errno, found[1], 0) if found[1] else int(found[2])
+    return f"{found[0]} {os.strerror(number)}" if number in errno.errorcode else found[0]
 
 
 def cues(text: str) -> tuple[bool, bool]:

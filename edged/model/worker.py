@@ -19,10 +19,10 @@ from edged.model import embedding
 from edged.model.calling import Caller
 from edged.model.chat import Chat
 from edged.model.decider import Decider
-from edged.model.labelling import Labeller
 from edged.model.llama import Llama
 from edged.model.messages import Failure, Piece, Setup
 from edged.model.prefixes import Prefixes, Shelf
+from edged.model.reading import Reader
 
 
 class Worker:
@@ -38,9 +38,10 @@ class Worker:
                 embeddings=True,
             )
             embedder = embedding.Embedder(encoder, shelf)
-        chat, prefixes = Chat(llama), Prefixes(llama, shelf)
-        self.decider = Decider(llama, Labeller(llama, chat, prefixes, shelf), embedder)
-        self.caller = Caller(llama, chat, prefixes)
+        prefixes = Prefixes(llama, shelf)
+        self.reader = Reader(llama, prefixes, shelf)
+        self.decider = Decider(llama, self.reader, embedder)
+        self.caller = Caller(llama, Chat(llama), prefixes)
 
     def answer(
         self, request: Question | Turn, on_token: Callable[[str], object]

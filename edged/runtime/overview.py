@@ -43,6 +43,22 @@ def status(runtime: Runtime) -> Values:
     }
 
 
+def troubles(status: Values) -> tuple[list[str], list[str]]:
+    """What stops edged from doing its job, and what a person should look at."""
+    store, waiting = (
+        status["store"],
+        len(status["approvals"] + status["questions"] + status["doubts"]),
+    )
+    errors = [store["problem"], store["lost"] and "the store was lost"]
+    warnings = [
+        *(f"{one['name']}: {one['problem']}" for one in status["devices"] if one["problem"]),
+        status["model"] and status["model"].get("problem"),
+        status["maintenance"] and "writes are held for maintenance",
+        waiting and f"{waiting} waiting for a person",
+    ]
+    return [one for one in errors if one], [one for one in warnings if one]
+
+
 def tools(site: Site, switches: Mapping[str, str]) -> list[Values]:
     listed = []
     for device in site.devices.values():

@@ -36,7 +36,7 @@ class Run:
     def __init__(self, journal: RunJournal, workflow: Workflow, surroundings: Surroundings):
         self.journal = journal
         self.id = journal.run
-        self._workflow = workflow
+        self.workflow = workflow
         self._around = surroundings
         self._attempt: asyncio.Task[e.Ending | None] | None = None
         self._pauses: Sequence[e.Pause] = journal.progress.pauses()
@@ -135,7 +135,7 @@ class Run:
         around, progress = self._around, self.journal.progress
         # A run that was cancelled with nothing to tidy up has no need of a turn.
         if not progress.standing.halt or (
-            progress.root.checkpoint and self._workflow.graph.has_finally
+            progress.root.checkpoint and self.workflow.graph.has_finally
         ):
             await around.threads.granted(self.id)
             around.devices.request(self.id, self._wirings)
@@ -150,7 +150,7 @@ class Run:
                 await self.journal.commit()  # or the next crash would not be counted
 
     async def _execute(self) -> e.Ending | None:
-        journal, workflow, services = self.journal, self._workflow, self._around.services
+        journal, workflow, services = self.journal, self.workflow, self._around.services
         engine = Engine(journal, workflow.graph, services)
         try:
             if journal.options.parent and not engine.frame.checkpoint:

@@ -48,6 +48,8 @@ class Runtime:
         )
         self.runs: dict[str, Run] = {}
         self.leases = Leases()
+        self.observers: list[Callable[[Run], object]] = []
+        """Each is told of every run that starts or is resumed."""
         self.on_damage: Callable[[StoreError], object] = lambda _error: None
         """Called when the store turns out to be corrupt, which only a restart can deal with."""
         self._around = Surroundings(
@@ -74,6 +76,23 @@ class Runtime:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def adopt(self, site: Site, workflows: Mapping[str, Workflow], model: Model | None) -> None:
+        """Go on with reloaded files, or raise and change nothing. Runs keep their definitions."""
+        changed = {
+            name for name, one in self.site.devices.items() if site.devices.get(name) is not one
+        }
+        for run in self.runs.values():
+            if used := changed & run.workflow.devices:
+                raise Refused(
+                    f"run {run.id} is using '{min(used)}', which has changed; "
+                    "let the run end or cancel it, and reload again",
+                    code="busy",
+                )
+        self.site, self.workflows, self.model = site, workflows, model
+        self.gate.rewire(site.devices, site.spec.policy)
+        self._around.services.model = model
+        self._known = {(one.name, one.definition): one for one in workflows.values()}
 
     async def submit(
         self,
@@ -204,10 +223,12 @@ class Runtime:
         journal.listener = partial(log_entry, journal.run)
         run = self.runs[journal.run] = Run(journal, workflow, self._around)
         run.line_up()
-        self._spawn(self._supervise(run, workflow))
+        for observer in self.observers:
+            observer(run)
+        self._spawn(self._supervise(run))
         return run
 
-    async def _supervise(self, run: Run, workflow: Workflow) -> None:
+    async def _supervise(self, run: Run) -> None:
         """A run whose journal cannot be written stands still, and then resumes from the disk."""
         try:
             while True:
@@ -222,7 +243,7 @@ class Runtime:
                     await self.store.clock.sleep(_STORE_RETRY)
                     dead, journal = run.journal, self.store.journal(run.journal.row)
                     journal.listener = dead.listener
-                    run = self.runs[run.id] = Run(journal, workflow, self._around)
+                    run = self.runs[run.id] = Run(journal, run.workflow, self._around)
                     dead.written.ring()
         finally:
             del self.runs[run.id]

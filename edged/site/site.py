@@ -3,13 +3,17 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from edged.actions import Policy
 from edged.core.clock import Clock
+from edged.core.errors import Invalid, suggest
+from edged.devices.adapter import WORLD
 from edged.devices.device import Device
 from edged.devices.loading import DeviceLoader
+from edged.devices.ros import Ros, RosNodeSettings
 from edged.devices.secrets import Secrets
+from edged.devices.simulation import World
 from edged.files import Duration, Item, Name, Source, Spec, Version, parse
 from edged.model.settings import ModelSettings
 from edged.site.paths import Paths
@@ -52,6 +56,14 @@ class WorkflowEntry(Spec, frozen=True, kw_only=True):
     watch: Item | None = None
 
 
+class RosServices(RosNodeSettings, frozen=True, kw_only=True):
+    """With this section, edged is a ROS 2 node that others can call."""
+
+    workflows: tuple[Name, ...] = ()
+    approve: bool = False
+    """A ROS caller has no identity, so with this anyone on the graph can approve."""
+
+
 class SiteSpec(Spec, frozen=True, kw_only=True):
     version: Version
     state_dir: Path | None = None
@@ -61,6 +73,7 @@ class SiteSpec(Spec, frozen=True, kw_only=True):
     graphs: tuple[Path, ...] | None = None
     profiles: tuple[Path, ...] = ()
     model: ModelSettings | None = None
+    ros: RosServices | None = None
     store: StoreSettings = StoreSettings()
     devices: dict[str, Item] = {}
     workflows: dict[str, WorkflowEntry] = {}
@@ -76,9 +89,12 @@ class Site:
     paths: Paths
     devices: dict[str, Device]
     secrets: Secrets
+    commons: dict[str, Any]
+    """What its adapters share."""
 
     @classmethod
-    def load(cls, file: Path, clock: Clock) -> Self:
+    def load(cls, file: Path, clock: Clock, before: "Site | None" = None) -> Self:
+        """It takes over the devices of `before` that have not changed, open as they are."""
         root = Source.read(file).load()
         spec = parse(root, SiteSpec)
         for key, folders in (("graphs", spec.graphs or ()), ("profiles", spec.profiles)):
@@ -86,10 +102,30 @@ class Site:
                 if not folder.is_dir():
                     root.mapping()[key].fail(f"{folder} is not a folder")
         paths = Paths.of(file, spec.state_dir, spec.socket)
-        loader = DeviceLoader(paths.state_dir, clock, spec.profiles)
+        for name in spec.ros.workflows if spec.ros else ():
+            if name not in spec.workflows:
+                raise Invalid(
+                    f"no workflow '{name}'{suggest(name, spec.workflows)}", place=name.place
+                )
+        secrets = before.secrets if before else Secrets()
+        commons = before.commons if before else {Ros.KEY: Ros(spec.ros)}
+        loader = DeviceLoader(paths.state_dir, clock, spec.profiles, secrets, commons)
         devices = loader.load_all(spec.devices)
+        for old in before.devices.values() if before else ():
+            if old.name in devices and old.same_as(devices[old.name]):
+                devices[old.name] = old
         spec.policy.check(devices)
-        return cls(file, spec, paths, devices, loader.secrets)
+        return cls(file, spec, paths, devices, secrets, commons)
+
+    @property
+    def ros(self) -> Ros:
+        ros: Ros = self.commons[Ros.KEY]
+        return ros
+
+    @property
+    def world(self) -> World | None:
+        """That of its simulated devices, if it has any."""
+        return self.commons.get(WORLD)
 
     @property
     def graph_folders(self) -> tuple[Path, ...]:

@@ -7,7 +7,7 @@ from edged.core.model import Model
 from edged.store import Memory
 
 
-@dataclass(frozen=True)
+@dataclass
 class Services:
     gate: Gate
     model: Model | None

@@ -13,7 +13,7 @@ from edged.core.data import Values, as_text
 from edged.core.errors import Place, located
 from edged.core.journal import Budget, Durability
 from edged.devices.device import Device, find_tool
-from edged.files import Fields, Item, Name, Source, parse
+from edged.files import Fields, Item, Name, Source, essence, parse
 from edged.graph import START, Graph, Key, Node, Step, Task
 from edged.workflow.compiler import Unit
 from edged.workflow.health import Health
@@ -40,6 +40,7 @@ class Workflow:
     inputs: Fields
     writes: frozenset[str]
     """The tools, other than reads, that it may call."""
+    devices: frozenset[str]
     description: str = ""
     site_inputs: Values = field(default_factory=dict)
     health: Health = field(default_factory=Health)
@@ -76,6 +77,7 @@ class Workflow:
             definition=as_text(Definition(str(graph), bound, sources)),
             inputs=unit.inputs,
             writes=frozenset(unit.roles.writes),
+            devices=frozenset(bound.values()),
             description=spec.description,
             site_inputs=site_inputs,
             health=unit.health,
@@ -87,7 +89,7 @@ class Workflow:
     @classmethod
     def of_call(cls, tool: str, devices: Mapping[str, Device]) -> Self:
         """One call as a run, so that it is approved, recorded and recovered as any other is."""
-        _, spec = find_tool(devices, tool)
+        device, spec = find_tool(devices, tool)
 
         async def begin(_task: Task) -> Step:
             return Step(goto=("call",))
@@ -107,6 +109,7 @@ class Workflow:
             definition=as_text(Definition(tool=tool)),
             inputs=Fields(spec.args, "argument"),
             writes=frozenset([tool] if spec.effect != "read" else []),
+            devices=frozenset([device.name]),
         )
 
     @classmethod
@@ -121,6 +124,11 @@ class Workflow:
             parse(Item.of(kept.devices, place), dict[str, Name]),
         )
         return cls.load(name, graph, binding, devices, kept.sources.__getitem__)
+
+    @property
+    def traits(self) -> object:
+        """Equal for two loads of it that would behave alike."""
+        return self.definition, self.site_inputs, essence(self.watch)
 
     def first_update(self, inputs: Values) -> Values:
         return {INPUTS: inputs}

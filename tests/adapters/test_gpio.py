@@ -1,7 +1,9 @@
 import pytest
 
 from edged.core.errors import Invalid
+from edged.testing import ManualClock
 from tests.support.bench import code
+from tests.support.devices import direct
 from tests.support.site import RELAY, levels
 
 
@@ -33,3 +35,14 @@ async def test_a_chip_that_the_kernel_does_not_have_is_absent_and_leaves_no_doub
         True,
         [],
     )
+
+
+async def test_edges_are_counted_and_bounces_are_not(tmp_path):
+    entry = "{adapter: gpio, line: DOOR, edges: true, debounce: 10ms, simulated: {state: {open: false}, active: open}}"
+    async with direct(tmp_path, entry, clock=(clock := ManualClock())) as call:
+        await call("read")
+        for lasts in (0.001, 0.001, 50, 20):
+            call.world.change({"open": not call.world.state["open"]})
+            clock.advance(lasts)
+        assert await call("edges", since="5m") == {"rising": 1, "falling": 1}
+        assert await call("edges") == {"rising": 0, "falling": 1}

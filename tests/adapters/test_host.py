@@ -1,8 +1,11 @@
 import os
+import shutil
 
 import pytest
 
+from edged.devices import Invalid
 from tests.support.bench import code
+from tests.support.devices import direct
 
 JOURNAL = """\
 [  995.000000] board edged[7]: evidence usb 1-1 is gone
@@ -58,3 +61,56 @@ async def test_power_tells_undervoltage_now_from_earlier(bench, file, content, f
     path.write_text(content + "\n")
     await bench.start(devices="  host: {adapter: host, sysfs: sys}\n")
     assert {flag for flag, on in (await bench.call("host.power"))["output"].items() if on} == flags
+
+
+async def test_the_boards_own_figures_agree_with_its_tools(tmp_path):
+    zone = tmp_path / "class/thermal/thermal_zone0"
+    zone.mkdir(parents=True)
+    (zone / "temp").write_text("61500\n")
+    async with direct(tmp_path, f"{{adapter: host, sysfs: {tmp_path}}}") as call:
+        disk, memory = await call("disk", path=str(tmp_path)), await call("memory")
+        assert await call("temperature") == {"celsius": 61.5}
+        assert (await call.fails("disk", path="/no/such")).code == "absent"
+    assert disk["free_mb"] == pytest.approx(shutil.disk_usage(tmp_path).free / 1e6, rel=0.05)
+    assert 0 < memory["percent"] < 100
+
+
+async def test_an_argument_stays_one_argument(tmp_path):
+    command = "{effect: read, args: {a: {type: string}}, run: [printf, '<%s>', '{{ a }}'], expect: '(?P<out>.*)'}"
+    async with direct(tmp_path, f"{{adapter: host, commands: {{say: {command}}}}}") as call:
+        assert await call("say", a="a; $(b) *") == {"out": "<a; $(b) *>"}
+        assert "as an option" in (await call.fails("say", a="--help")).message
+
+
+@pytest.mark.parametrize(
+    ("keys", "code"),
+    [
+        ("run: ['false']", "bad_reply"),
+        ("run: ['false'], rejects: 1", "rejected"),
+        ("run: [sleep, 1000], timeout: 50ms", "timeout"),
+        ("run: ['yes'], timeout: 50ms", "timeout"),
+        ("run: [no-such-program]", "absent"),
+    ],
+)
+async def test_a_program_that_fails_gets_its_code(tmp_path, keys, code):
+    async with direct(
+        tmp_path, f"{{adapter: host, commands: {{go: {{effect: unrepeatable, {keys}}}}}}}"
+    ) as call:
+        assert (await call.fails("go")).code == code
+
+
+@pytest.mark.parametrize(
+    ("run", "message"),
+    [
+        ("ip link show", "is a list"),
+        ("['{{ a }}']", "program is fixed"),
+        ("[sh, -c, 'echo {{ a }}']", "as code"),
+    ],
+)
+async def test_no_text_can_become_a_command(tmp_path, run, message):
+    with pytest.raises(Invalid, match=message):
+        async with direct(
+            tmp_path,
+            f"{{adapter: host, commands: {{go: {{effect: read, args: {{a: {{type: string}}}}, run: {run}}}}}}}",
+        ):
+            pass

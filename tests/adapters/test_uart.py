@@ -1,10 +1,14 @@
 """The UART adapter and the at-modem profile, on pyserial and a real pty."""
 
+import os
+import termios
+
 import pytest
 import serial
 
 from edged.core.errors import Invalid
 from tests.support.bench import code, until
+from tests.support.devices import direct
 from tests.support.site import CONTROLLER
 
 MODEM = "  modem: {adapter: uart, port: controller.tty, profile: at-modem, late: 50ms}\n"
@@ -136,3 +140,56 @@ async def test_a_port_that_another_program_holds_is_owned(uart, controller):
 async def test_the_raw_tool_asks_even_under_a_wildcard(uart, controller):
     run = await uart.approve(await uart.call("controller.send", text="TEMP?\n"))
     assert run["output"] == {"reply": "T=80\r\n"}
+
+
+async def test_a_binary_reply_is_found_by_its_header_after_an_echo(tmp_path, controller):
+    controller.answer = lambda _request: b"\x7e\x01\n" + b"\x00\x7e\x01\x02\x8a"
+    command = "{effect: read, write: 7e 01 0a, header: 7e 01, read: {ppm: u16}}"
+    async with direct(
+        tmp_path,
+        f"{{adapter: uart, port: {controller.link}, echo: true, commands: {{gas: {command}}}}}",
+    ) as call:
+        assert await call("gas") == {"ppm": 650}
+        assert await call("write", data="7e 01 0a", read=2) == {"data": "00 7e"}
+
+
+async def test_unsolicited_lines_are_kept_apart_from_replies(tmp_path, controller):
+    noise = '\r\n+CMTI: "SM",4\r\n$GPGGA,1,,*47\r\n+CEREG: 1,"2B0C","01A2"\r\n'
+    controller.answer = lambda request: f"{request}\r{noise}+CSQ: 20,0\r\n+CEREG: 0,2\r\nOK\r\n"
+    async with direct(
+        tmp_path, f"{{adapter: uart, port: {controller.link}, profile: at-modem}}"
+    ) as call:
+        status = await call("status")
+        assert (status["state"], "CMTI" in status["raw"]) == ("searching", False)
+        assert (await call("unsolicited"))["text"].splitlines()[:3] == noise.split("\r\n")[1:4]
+
+
+async def test_control_lines_move_in_the_order_given(tmp_path):
+    steps = "[{dtr: false, rts: true}, {dtr: true}]"
+    async with direct(
+        tmp_path,
+        f"{{adapter: uart, port: a, simulated: true, commands: {{reset: {{effect: unrepeatable, steps: {steps}}}}}}}",
+    ) as call:
+        await call("reset")
+        assert call.heard() == ["dtr 0", "rts 1", "dtr 1"]
+
+
+async def test_stopping_does_not_drop_dtr_and_a_port_without_rs485_says_so(tmp_path, controller):
+    descriptor = os.open(controller.link, os.O_RDWR | os.O_NOCTTY)
+    termios.tcsetattr(
+        descriptor,
+        termios.TCSANOW,
+        [
+            flags | termios.HUPCL * (at == 2) if at < 3 else flags
+            for at, flags in enumerate(termios.tcgetattr(descriptor))
+        ],
+    )
+    plain, rs485 = (
+        f"{{adapter: uart, port: {controller.link}, rs485: {on}}}" for on in ("false", "true")
+    )
+    async with direct(tmp_path, plain) as call:
+        await call("send", text="TEMP?\n")
+    assert not termios.tcgetattr(descriptor)[2] & termios.HUPCL
+    os.close(descriptor)
+    async with direct(tmp_path, rs485) as call:
+        assert "RS485" in (await call.fails("lines")).message

@@ -15,7 +15,7 @@ from tests.support.site import write_site
 async def until(condition):
     """Wait for threads and ptys to get something done. No test depends on how long that takes."""
     async with asyncio.timeout(200):
-        while not (found := condition()):  # noqa: ASYNC110
+        while not (found := condition()):
             await asyncio.sleep(0.002)
     return found
 

@@ -18,8 +18,8 @@ from edged.devices import (
     seconds,
     spell,
 )
-from edged_adapters.gpio.line import GpioSettings, Line
-from edged_adapters.gpio.simulator import SimulatedLine
+from edged_adapters.gpio.line import GpioSettings, Line, SimulatedGpio
+from edged_adapters.gpio.simulator import FileLine, ScriptedLine
 
 T = TypeVar("T")
 
@@ -37,9 +37,15 @@ class Gpio(Adapter):
         super().__init__(settings, context)
         self._settings = settings
         self._safe = settings.safe == "active"
-        self._thread = BusThread(f"line {settings.line} of {settings.chip}")
+        self._thread = BusThread(f"line {settings.line} of {settings.chip or 'its chip'}")
         self._line: Line | None = None
-        self.simulated = bool(settings.simulated)
+        spec = settings.simulated
+        self._scripted = (
+            ScriptedLine(settings, spec, context.script(spec))
+            if isinstance(spec, SimulatedGpio)
+            else None
+        )
+        self.simulated = settings.simulated is not False
         self.has_safe_level = settings.direction == "output"
 
     @property
@@ -63,8 +69,16 @@ class Gpio(Adapter):
             returns={},
             interruptible=True,
         )
+        edges = ToolSpec(
+            name="edges",
+            effect="read",
+            description="How often the line has become active and inactive of late",
+            args={"since": {"type": "string", "default": "1m"}},
+            returns={"rising": {"type": "integer"}, "falling": {"type": "integer"}},
+        )
         if not self.has_safe_level:
-            return [Tool(read, self._read)]
+            counter = Tool(edges, self._edges, check=lambda args: seconds(args["since"]))
+            return [Tool(read, self._read), *[counter] * self._settings.edges]
         return [
             Tool(read, self._read),
             Tool(write, self._write),
@@ -73,7 +87,7 @@ class Gpio(Adapter):
 
     async def open(self) -> None:
         if self._line is None:
-            self._line = await self._thread.run(lambda: self._request(keep_level=True), _TIMEOUT)
+            self._line = await self._run(lambda: self._request(keep_level=True))
             if self.has_safe_level and await self._use(lambda line: line.get()) != self._safe:
                 log.warning(
                     "an output was found away from its safe level, and is left so",
@@ -81,7 +95,7 @@ class Gpio(Adapter):
                 )
 
     async def make_safe(self) -> None:
-        self._line = await self._thread.run(lambda: self._request(keep_level=False), _TIMEOUT)
+        self._line = await self._run(lambda: self._request(keep_level=False))
 
     async def close(self) -> None:
         if line := self._line:
@@ -91,19 +105,25 @@ class Gpio(Adapter):
 
     def _request(self, *, keep_level: bool) -> Line:
         settings = self._settings
+        if self._scripted:
+            return self._scripted.request()
         if not settings.simulated:
             from edged_adapters.gpio.kernel import KernelLine
 
             return KernelLine(settings, keep_level=keep_level)
         default = self.context.state_dir / "simulated" / f"{settings.chip}-{settings.line}"
         path = settings.simulated if isinstance(settings.simulated, Path) else default
-        return SimulatedLine(path, settings, keep_level=keep_level)
+        return FileLine(path, settings, self.context.clock, keep_level=keep_level)
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        """gpiod is not thread-safe, and a line on an I2C expander blocks."""
+        return work() if self._scripted else await self._thread.run(work, _TIMEOUT)
 
     async def _use(self, action: Callable[[Line], T]) -> T:
         line = self._line
         assert line is not None, "the gate opens a device before each call"
         try:
-            return await self._thread.run(lambda: action(line), _TIMEOUT)
+            return await self._run(lambda: action(line))
         except OSError as error:
             self._line = None
             line.release()
@@ -111,6 +131,11 @@ class Gpio(Adapter):
 
     async def _read(self, _args: Values, _timeout: float) -> Json:
         return {"active": await self._use(lambda line: line.get())}
+
+    async def _edges(self, args: Values, _timeout: float) -> Json:
+        edges, since = await self._use(lambda line: line.edges()), seconds(args["since"])
+        recent = [edge.rising for edge in edges if edge.age <= since]
+        return {"rising": recent.count(True), "falling": recent.count(False)}
 
     async def _write(self, args: Values, _timeout: float) -> Json:
         await self._use(lambda line: line.set(args["active"]))

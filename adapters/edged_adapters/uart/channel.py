@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from edged.devices import Reply, ToolError, shorten, spell
+from edged.devices import Reply, ToolError, at_step, shorten, spell
+from edged_adapters.uart.inbox import MAX_REPLY, Inbox
 from edged_adapters.uart.port import Port
 from edged_adapters.uart.settings import Request, UartSettings
-
-MAX_REPLY = 16 * 1024
+from edged_adapters.uart.simulator import SimulatedPort
 
 _FLOW_CONTROL_POLL = 0.01
 
@@ -19,19 +19,21 @@ _FLOW_CONTROL_POLL = 0.01
 class _Debt:
     """A reply that never came, and still might."""
 
-    patterns: Sequence[re.Pattern[str]]
+    requests: Sequence[Request]
     until: float
 
 
 class Channel:
     """Its deadlines are the event loop's own, since they measure a real wire."""
 
-    def __init__(self, settings: UartSettings, redact: Callable[[str], str]):
-        self._settings = settings
-        self._redact = redact
-        self._port = Port(settings, self._receive)
-        self._buffer = bytearray()
-        self._arrived = asyncio.Event()
+    def __init__(
+        self,
+        settings: UartSettings,
+        port: Port | SimulatedPort,
+        inbox: Inbox,
+        redact: Callable[[str], str],
+    ):
+        self._settings, self._port, self._inbox, self._redact = settings, port, inbox, redact
         self._debt: _Debt | None = None
         self._in_step = False
         """Whether `sync` has shown that nothing is owed."""
@@ -42,26 +44,21 @@ class Channel:
             await self._port.open()
             self._in_step = False
 
-    def close(self) -> None:
-        self._port.close()
-
-    def owe(self, patterns: Sequence[re.Pattern[str]], timeout: float, due_in: float = 0) -> None:
-        if patterns and (left := due_in + self._late(timeout)) > 0:
-            self._debt = _Debt(patterns, asyncio.get_running_loop().time() + left)
+    def owe(self, requests: Sequence[Request], timeout: float, due_in: float = 0) -> None:
+        if any(one.patterns for one in requests) and (left := due_in + self._late(timeout)) > 0:
+            self._debt = _Debt(requests, asyncio.get_running_loop().time() + left)
         self._in_step = False
 
     async def converse(self, requests: Sequence[Request], timeout: float, *, writes: bool) -> Reply:
         await self.resynchronise(timeout, writes=writes)
         reply = Reply()
-        for number, request in enumerate(requests):
-            try:
-                await self._ask(request, timeout, reply)
-            except ToolError as error:
-                if number == 0:
-                    raise
-                # The earlier steps happened, so this is neither a clean refusal nor unsent.
-                code = "bad_reply" if error.code == "rejected" and writes else error.code
-                raise ToolError(code, f"at step {number + 1}: {error.message}") from None
+        for index, request in enumerate(requests):
+            with at_step(index, writes=writes):
+                levels = {"dtr": request.dtr, "rts": request.rts}
+                if given := {name: level for name, level in levels.items() if level is not None}:
+                    await self._port.lines(**given)
+                if found := await self._ask(request, timeout):
+                    self._add(reply, request, found)
             await asyncio.sleep(request.pause)
         return reply
 
@@ -72,14 +69,14 @@ class Channel:
         elif debt:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(debt.until):
-                    while not _first_match(debt.patterns, self._text()) and self._port.is_open:
-                        await self._more()
+                    while not any(map(self._inbox.match, debt.requests)) and self._port.is_open:
+                        await self._inbox.more()
         self._debt = None
 
     async def _sync(self, request: Request, timeout: float, *, writes: bool) -> None:
         doubtful, self._sync_owed = self._sync_owed, True
         try:
-            await self._ask(request, timeout, Reply())
+            await self._ask(request, timeout)
         except ToolError as error:
             if error.code == "bad_reply" and not writes:
                 return  # it is alive, and has had a whole timeout to say what it owed
@@ -93,64 +90,58 @@ class Channel:
     def _late(self, timeout: float) -> float:
         return 2 * timeout if self._settings.late is None else self._settings.late
 
-    async def _ask(self, request: Request, timeout: float, reply: Reply) -> None:
-        patterns = [pattern for pattern in (request.reject, request.expect) if pattern]
-        data = unsent = request.send.encode()
-        self._port.discard_input()
-        self._buffer.clear()
+    async def _ask(self, request: Request, timeout: float) -> re.Match[str] | None:
+        port, inbox = self._port, self._inbox
+        data = unsent = request.data
+        port.discard_input()
+        inbox.clear(echo=data if self._settings.echo else b"")
         found = None
         try:
             async with asyncio.timeout(timeout):
-                while self._port.is_open:
-                    if not (unsent := unsent[self._port.write(unsent) :]):
+                while port.is_open:
+                    if not (unsent := unsent[port.write(unsent) :]):
                         break
                     await asyncio.sleep(_FLOW_CONTROL_POLL)
-                while patterns and not (found := _first_match(patterns, self._text())):
-                    if not self._port.is_open or len(self._buffer) > MAX_REPLY:
+                while request.patterns and not (found := inbox.match(request)):
+                    if not port.is_open or inbox.overflowed:
                         break
-                    await self._more()
+                    await inbox.more()
         except TimeoutError:
-            self._port.discard_output()
+            port.discard_output()
         finally:
-            if patterns and not found and unsent != data:
-                self.owe(patterns, timeout)
-        if unsent or (patterns and not found):
-            raise self._failure(request, timeout, sent=unsent != data)
-        if found:
-            if found.re is request.reject:
-                raise ToolError("rejected", f"the device answered {self._quote(found[0])}")
-            for name, value in found.groupdict().items():
-                if value is not None or name not in reply.captured:
-                    reply.captured[name] = value
-            reply.text += found.string[: found.end()]
+            if not found and unsent != data:
+                self.owe([request] * bool(request.patterns), timeout)
+        if unsent or (request.patterns and not found):
+            sent = unsent != data or (request.dtr, request.rts) != (None, None)
+            raise self._failure(request, timeout, sent=sent)
+        if found and found.re is request.reject:
+            raise ToolError("rejected", f"the device answered {self._quote(found[0], request)}")
+        return found
+
+    def _add(self, reply: Reply, request: Request, found: re.Match[str]) -> None:
+        if request.binary:
+            reply.text = f"{reply.text} {found[0].encode('latin-1').hex(' ')}".lstrip()
+            if request.layout:
+                reply.captured |= request.layout.decode(found[1].encode("latin-1"))
+            return
+        for name, value in found.groupdict().items():
+            if value is not None or name not in reply.captured:
+                reply.captured[name] = value
+        reply.text += found.string[: found.end()]
 
     def _failure(self, request: Request, timeout: float, *, sent: bool) -> ToolError:
-        asked, heard = self._quote(request.send), self._text()
+        asked = request.data.decode("latin-1" if request.binary else "utf-8")
+        quoted, heard = self._quote(asked, request), self._inbox.text(binary=request.binary)
         if not self._port.is_open:
             return ToolError("absent", f"{self._settings.port} has gone", sent=sent)
-        if len(self._buffer) > MAX_REPLY:
-            return ToolError("bad_reply", f"the reply to {asked} passed {MAX_REPLY // 1024} KiB")
-        if heard.replace(request.send.strip(), "", 1).strip():
-            return ToolError("bad_reply", f"unexpected reply to {asked}: {self._quote(heard)}")
-        return ToolError("timeout", f"no reply to {asked} after {spell(timeout)}", sent=sent)
+        if self._inbox.overflowed:
+            return ToolError("bad_reply", f"the reply to {quoted} passed {MAX_REPLY // 1024} KiB")
+        if heard.replace(asked.strip(), "", 1).strip():
+            message = f"unexpected reply to {quoted}: {self._quote(heard, request)}"
+            return ToolError("bad_reply", message)
+        return ToolError("timeout", f"no reply to {quoted} after {spell(timeout)}", sent=sent)
 
-    def _quote(self, text: str) -> str:
+    def _quote(self, text: str, request: Request) -> str:
+        if request.binary:
+            return repr(shorten(self._redact(text).encode("latin-1").hex(" ")))
         return repr(shorten(self._redact(text.strip())))
-
-    def _text(self) -> str:
-        return self._buffer.decode(errors="replace")
-
-    def _receive(self, data: bytes) -> None:
-        if len(self._buffer) <= MAX_REPLY:
-            self._buffer += data
-        self._arrived.set()
-
-    async def _more(self) -> None:
-        self._arrived.clear()
-        await self._arrived.wait()
-
-
-def _first_match(patterns: Sequence[re.Pattern[str]], text: str) -> re.Match[str] | None:
-    """The match that starts first. At the same place, the earlier pattern wins."""
-    found = filter(None, (pattern.search(text) for pattern in patterns))
-    return min(found, key=re.Match.start, default=None)

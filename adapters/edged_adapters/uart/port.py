@@ -6,14 +6,14 @@ import os
 import termios
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 import serial
+from serial.rs485 import RS485Settings
 
-from edged.devices import BusThread, ToolError
-from edged_adapters.uart.settings import UartSettings
+from edged.devices import BusThread, ToolError, Values
+from edged_adapters.uart.settings import PortSettings
 
-_OPEN_TIMEOUT = 5
+_TIMEOUT = 5
 _PARITY = {"none": serial.PARITY_NONE, "even": serial.PARITY_EVEN, "odd": serial.PARITY_ODD}
 
 
@@ -28,7 +28,7 @@ class Port:
     It reads all the time, so that it notices an unplugged device and lets go of its name at once.
     """
 
-    def __init__(self, settings: UartSettings, received: Callable[[bytes], None]):
+    def __init__(self, settings: PortSettings, received: Callable[[bytes], None]):
         self._settings = settings
         self._received = received
         self._thread = BusThread(str(settings.port))
@@ -39,23 +39,29 @@ class Port:
         return self._serial is not None
 
     async def open(self) -> None:
-        settings = self._settings
-        opener = partial(
-            _Serial,
-            str(settings.port),
-            settings.baud,
-            bytesize=settings.data_bits,
-            parity=_PARITY[settings.parity],
-            stopbits=settings.stop_bits,
-            rtscts=settings.rtscts,
-            timeout=0,
-            exclusive=True,
-        )
         try:
-            self._serial = await self._thread.run(opener, _OPEN_TIMEOUT)
+            self._serial = await self._thread.run(self._open, _TIMEOUT)
         except (OSError, ValueError, termios.error) as error:
             raise self._cannot_open(error) from None
         asyncio.get_running_loop().add_reader(self._serial.fileno(), self._read)
+
+    async def lines(self, **levels: bool) -> Values:
+        """Set `dtr` or `rts`, and read the incoming lines. On USB, each is a blocking request."""
+        port = self._serial
+
+        def use() -> Values:
+            for name, level in levels.items():
+                setattr(port, name, level)
+            return {name: getattr(port, name) for name in ("cts", "dsr", "cd", "ri")}
+
+        if port is None:
+            raise ToolError("absent", f"{self._settings.port} has gone", sent=False)
+        try:
+            return await self._thread.run(use, _TIMEOUT)
+        except OSError as error:
+            lacking = error.errno in (errno.ENOTTY, errno.EINVAL)
+            message = f"cannot use the control lines of {self._settings.port}: {error.strerror}"
+            raise ToolError("absent", message, sent=not lacking) from None
 
     def close(self) -> None:
         if port := self._serial:
@@ -88,6 +94,27 @@ class Port:
                     self._serial.reset_output_buffer()
             except (OSError, termios.error):
                 pass  # the device has gone, and its buffer with it
+
+    def _open(self) -> serial.Serial:
+        settings = self._settings
+        port = _Serial(
+            baudrate=settings.baud,
+            bytesize=settings.data_bits,
+            parity=_PARITY[settings.parity],
+            stopbits=settings.stop_bits,
+            rtscts=settings.rtscts,
+            timeout=0,
+            exclusive=True,
+        )
+        port.port, port.dtr, port.rts = str(settings.port), settings.dtr, settings.rts
+        if settings.rs485:
+            port.rs485_mode = RS485Settings()
+        port.open()
+        # Or the kernel drops DTR when the daemon stops, and raising it again resets some boards.
+        attributes = termios.tcgetattr(port.fileno())
+        attributes[2] &= ~termios.HUPCL
+        termios.tcsetattr(port.fileno(), termios.TCSANOW, attributes)
+        return port
 
     def _read(self) -> None:
         assert self._serial is not None

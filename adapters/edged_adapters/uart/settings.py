@@ -7,53 +7,109 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from edged.devices import Duration, Pattern, Spec, Text, Values
+from edged.devices import Duration, Layout, Pattern, Payload, Simulated, Spec, Step, Text, Values
 
 
 @dataclass(frozen=True)
 class Request:
     """A step with its arguments filled in."""
 
-    send: str
-    expect: re.Pattern[str] | None
+    data: bytes
+    expect: re.Pattern[str] | None = None
     reject: re.Pattern[str] | None = None
     pause: float = 0
+    binary: bool = False
+    """The patterns then see one character for each byte."""
+    layout: Layout | None = None
+    dtr: bool | None = None
+    rts: bool | None = None
+
+    @property
+    def patterns(self) -> list[re.Pattern[str]]:
+        return [pattern for pattern in (self.reject, self.expect) if pattern]
 
 
-class UartStep(Spec, frozen=True, kw_only=True):
-    send: Text
+class UartStep(Step, frozen=True, kw_only=True):
+    send: Text | None = None
     expect: Pattern | None = None
     reject: Pattern | None = None
+    write: Payload | None = None
+    header: Payload | None = None
+    """The bytes that a binary reply starts with. `read` is what follows them."""
+    read: Layout | None = None
+    dtr: bool | None = None
+    rts: bool | None = None
     pause: Duration = Duration(0)
     """How long to wait after it, for a device that needs a rest."""
 
     def __post_init__(self) -> None:
+        if self.binary and (self.send or self.expect):
+            raise ValueError("a step is text (send, expect) or binary (write, header, read)")
+        if not (self.binary or self.send or self.expect) and (self.dtr, self.rts) == (None, None):
+            raise ValueError("a step needs 'send', 'expect', 'write', 'read', 'dtr' or 'rts'")
         if self.reject and not self.expect:
             raise ValueError("'reject' needs an 'expect' beside it")
-        if self.send.item.text.endswith((r"\n", r"\r")):
+        if self.send and self.send.item.text.endswith((r"\n", r"\r")):
             raise ValueError("'send' would send a backslash and a letter; put it in double quotes")
+        if self.header and not all(one.constant for one in self.header.templates()):
+            raise ValueError("'header' must be fixed bytes")
 
-    def patterns(self) -> list[re.Pattern[str]]:
-        return [pattern.regex for pattern in (self.expect, self.reject) if pattern]
+    @property
+    def binary(self) -> bool:
+        return bool(self.write or self.header or self.read)
 
-    def request(self, names: Values) -> Request:
-        expect, reject = (one.regex if one else None for one in (self.expect, self.reject))
-        return Request(self.send(names), expect, reject, self.pause)
+    def request(self, names: Values | None) -> Request:
+        """With no `names`, one that sends nothing and waits for the same reply."""
+        data, expect = b"", self.expect.regex if self.expect else None
+        if names is not None:
+            data = (
+                self.write(names) if self.write else self.send(names).encode() if self.send else b""
+            )
+        if self.header or self.read:
+            header = re.escape(self.header({}).decode("latin-1")) if self.header else ""
+            expect = re.compile(f"{header}(.{{{self.read.size if self.read else 0}}})", re.DOTALL)
+        reject = self.reject.regex if self.reject else None
+        return Request(data, expect, reject, self.pause, self.binary, self.read, self.dtr, self.rts)
 
 
-class UartSettings(Spec, frozen=True, kw_only=True):
-    port: Path
+class SimulatedUart(Simulated, frozen=True, kw_only=True):
+    binary: bool = False
+    """Rules then hear and reply in hex."""
+    echo: bool = False
+
+    def __post_init__(self) -> None:
+        self.check_failures("timeout")
+
+
+class PortSettings(Spec, frozen=True, kw_only=True):
+    """A serial port's keys, which a Modbus device takes too."""
+
+    port: Path | None = None
     baud: Annotated[int, Meta(ge=50, le=20_000_000)] = 115200
     data_bits: Annotated[int, Meta(ge=5, le=8)] = 8
     parity: Literal["none", "even", "odd"] = "none"
     stop_bits: Annotated[int, Meta(ge=1, le=2)] = 1
     rtscts: bool = False
+    rs485: bool = False
+    """Have the kernel's driver raise RTS while it sends."""
+    dtr: bool = True
+    rts: bool = True
+
+
+class UartSettings(PortSettings, frozen=True, kw_only=True):
+    echo: bool = False
+    """All that is sent comes back first, and is no part of the reply."""
+    unsolicited: Pattern | None = None
+    """Lines that the device says unasked, which are no part of any reply."""
     sync: UartStep | None = None
     """A harmless request with a reply unlike any other. Replies come in order, so once this one
     has arrived no earlier one is still on its way."""
     late: Duration | None = None
     """How long after a timeout a reply may still come. Twice the timeout if unset."""
+    simulated: SimulatedUart | bool = False
 
     def __post_init__(self) -> None:
-        if self.sync and not (self.sync.expect and self.sync.send.constant):
+        if not self.port:
+            raise ValueError("'port' is missing")
+        if self.sync and not (self.sync.expect and self.sync.send and self.sync.send.constant):
             raise ValueError("'sync' needs a fixed 'send' and an 'expect'")

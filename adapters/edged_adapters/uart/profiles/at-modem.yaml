@@ -6,6 +6,9 @@ adapter: uart
 settings:
   # Every modem answers this, with or without a SIM, and no command below asks it.
   sync: {send: "AT+CFUN?\r", expect: '\+CFUN: *\d[\s\S]*?^OK\r?\n'}
+  # A registration report starts with its state, and an answer with `<n>,` before the state.
+  unsolicited: >-
+    ^(RING|RDY|NO CARRIER|(NORMAL )?POWER(ED)? DOWN|\$G[A-Z]{4},.*|\+(CMTI|CGEV|CTZ[EV]|CIEV|QIND|QIURC):.*|\+C(G|E|5G)?REG: *\d+(, *".*)?)$
 
 commands:
   ping:

@@ -1,4 +1,4 @@
-"""For users' tests: a model that follows a script, and a clock that moves when told to."""
+"""A model that follows a script, and a clock that moves when told to."""
 
 import asyncio
 import heapq
@@ -9,8 +9,6 @@ from edged.core.clock import Clock
 from edged.core.data import Values, as_text, new_id
 from edged.core.errors import ModelError
 from edged.core.model import Proposal, Question, Scores, Turn
-
-__all__ = ["ManualClock", "ScriptedModel"]
 
 
 class ScriptedModel:

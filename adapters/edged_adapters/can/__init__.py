@@ -1,0 +1,210 @@
+"""A CAN interface, or one CANopen node on it, as a device."""
+
+import asyncio
+import errno
+from collections.abc import Sequence
+from pathlib import Path
+
+from edged.devices import (
+    HEX,
+    Adapter,
+    Context,
+    Exchange,
+    Json,
+    Reply,
+    Tool,
+    ToolError,
+    ToolSpec,
+    Values,
+    at_step,
+    suggest,
+)
+from edged_adapters.can.node import WITHIN, Node, within
+from edged_adapters.can.settings import CanSettings, CanStep, SimulatedCan
+from edged_adapters.can.simulator import SimulatedWire
+from edged_adapters.can.wire import (
+    EVERYTHING,
+    MAX_EXTENDED_ID,
+    MAX_STANDARD_ID,
+    Filter,
+    Frame,
+    Wire,
+)
+
+_ID = {"type": "integer", "minimum": 0, "maximum": MAX_EXTENDED_ID}
+_ANY_ID = _ID | {"type": ["integer", "null"], "default": None}
+_EXTENDED = {"extended": {"type": "boolean", "default": False}}
+_LINK = ToolSpec(
+    name="link",
+    effect="read",
+    description="The controller's state and error counters",
+    returns={"up": {"type": "boolean"}, "state": {"type": "string"}}
+    | {name: {"type": "integer"} for name in ("tx_errors", "rx_errors", "restart_ms", "bitrate")},
+)
+_RESTART = ToolSpec(
+    name="restart",
+    effect="idempotent",
+    description="Bring the controller back from bus-off",
+    returns={},
+)
+_LISTEN = ToolSpec(
+    name="listen",
+    effect="read",
+    description="The next frame, if one comes in time",
+    args={"id": _ANY_ID, **_EXTENDED, **WITHIN},
+    returns={"heard": {"type": "boolean"}, "id": {"type": ["integer", "null"]}, "data": HEX},
+)
+_SEND = ToolSpec(
+    name="send",
+    effect="unrepeatable",
+    raw=True,
+    description="Send any frame, and wait for one with the id `reply`",
+    args={"id": _ID, "data": HEX | {"default": ""}, **_EXTENDED, "reply": _ANY_ID},
+    returns={"data": HEX},
+)
+_REFUSALS = {
+    errno.EBUSY: "it is not bus-off",
+    errno.EINVAL: "restart-ms is set, so the kernel restarts it, or else it is down",
+    errno.EPERM: "that needs CAP_NET_ADMIN; see the unit file",
+    errno.EOPNOTSUPP: "its driver cannot",
+}
+
+
+class Can(Adapter):
+    Settings = CanSettings
+    Step = CanStep
+    profiles = Path(__file__).parent / "profiles"
+
+    def __init__(self, settings: CanSettings, context: Context):
+        super().__init__(settings, context)
+        self._settings = settings
+        self._wire: Wire
+        if spec := SimulatedCan.of(settings.simulated):
+            self._wire, self.simulated = SimulatedWire(settings, spec, context.script(spec)), True
+        else:
+            from edged_adapters.can.kernel import KernelWire
+
+            self._wire = KernelWire(settings.interface, fd=settings.fd)
+        self._node = Node(settings.node, self._wire) if settings.node else None
+        if settings.dbc:
+            from edged_adapters.can.dbc import Dbc
+
+            self._dbc = Dbc(settings.dbc)
+
+    @property
+    def wiring(self) -> str:
+        return f"can:{self._settings.interface}" + (f":{self._settings.node}" if self._node else "")
+
+    def tools(self) -> Sequence[Tool]:
+        tools = [Tool(_LINK, lambda _args, timeout: self._wire.link(timeout), timeout=30)]
+        if self._settings.dbc:
+            signals = ToolSpec(
+                name="signals",
+                effect="read",
+                description="The signals of the next such message",
+                args={"message": {"enum": list(self._dbc.messages)}, **WITHIN},
+            )
+            tools.append(Tool(signals, self._signals, check=within))
+        if self._node:
+            return [*tools, *self._node.tools()]
+        return [
+            *tools,
+            Tool(_RESTART, self._restart, timeout=30),
+            Tool(_LISTEN, self._listen, check=within),
+            Tool(_SEND, self._send, timeout=1),
+        ]
+
+    def check_step(self, step: CanStep) -> None:
+        if step.sdo is not None and not self._node:
+            raise ValueError("a command uses 'sdo', so the device needs a 'node'")
+        known = self._dbc.messages if self._settings.dbc else {}
+        if step.message and step.message not in known:
+            raise ValueError(
+                f"its 'dbc' has no message '{step.message}'{suggest(step.message, known)}"
+            )
+
+    async def open(self) -> None:
+        self._wire.check()
+
+    async def close(self) -> None:
+        self._wire.close()
+        if self._node:
+            self._node.thread.close()
+
+    async def exchange(self, exchange: Exchange) -> Reply:
+        reply, frames = Reply(), [self._frame_of(step, exchange.names) for step in exchange.steps]
+        for index, (step, frame) in enumerate(zip(exchange.steps, frames, strict=True)):
+            with at_step(index, writes=exchange.writes):
+                data = await self._step(step, frame, exchange)
+                if step.read:
+                    reply.captured |= step.read.decode(data, "little")
+                    reply.text = f"{reply.text} {data.hex(' ')}".lstrip()
+            await asyncio.sleep(step.pause)
+        return reply
+
+    def _frame_of(self, step: CanStep, names: Values) -> Frame | None:
+        if step.message and step.signals:
+            return self._dbc.encode(step.message, step.signals(names))
+        data = step.write(names, "little") if step.write else b""
+        if step.sdo is not None:
+            return Frame(step.sdo, data) if step.write else None
+        return None if step.id is None else self._frame(step.id, data, extended=step.extended)
+
+    def _frame(self, number: int, data: bytes, *, extended: bool) -> Frame:
+        if len(data) > (most := 64 if self._settings.fd else 8):
+            raise ToolError("invalid", f"a frame holds {most} bytes, not {len(data)}", sent=False)
+        return Frame(number, data, extended or number > MAX_STANDARD_ID)
+
+    async def _step(self, step: CanStep, frame: Frame | None, exchange: Exchange) -> bytes:
+        if step.sdo is not None and self._node:
+            data = frame.data if frame else None
+            return await self._node.sdo(step.sdo, step.subindex, data, exchange.timeout)
+        header = step.header(exchange.names, "little") if step.header else b""
+        return await self._ask(
+            frame, _filters(step.reply, extended=step.extended), exchange.timeout, header
+        )
+
+    async def _ask(
+        self, frame: Frame | None, reply: list[Filter], timeout: float, header: bytes = b""
+    ) -> bytes:
+        with self._wire.tap(reply) as tap:
+            if frame:
+                await tap.send(frame, timeout)
+            if not reply:
+                return b""
+            return (await tap.expect(f"frame {reply[0].id:#x}", timeout, header)).data[
+                len(header) :
+            ]
+
+    async def _send(self, args: Values, timeout: float) -> Json:
+        frame = self._frame(args["id"], bytes.fromhex(args["data"]), extended=args["extended"])
+        data = await self._ask(frame, _filters(args["reply"], extended=args["extended"]), timeout)
+        return {"data": data.hex(" ")}
+
+    async def _listen(self, args: Values, _timeout: float) -> Json:
+        listed = [one.filter for one in self._settings.filters] or EVERYTHING
+        with self._wire.tap(_filters(args["id"], extended=args["extended"]) or listed) as tap:
+            frame = await tap.hear(within(args))
+        return {
+            "heard": bool(frame),
+            "id": frame and frame.id,
+            "data": frame.data.hex(" ") if frame else "",
+        }
+
+    async def _signals(self, args: Values, _timeout: float) -> Json:
+        with self._wire.tap([self._dbc.filter(name := args["message"])]) as tap:
+            return self._dbc.decode(name, await tap.expect(name, within(args)))
+
+    async def _restart(self, _args: Values, timeout: float) -> Json:
+        try:
+            await self._wire.restart(timeout)
+        except OSError as error:
+            cause = _REFUSALS.get(error.errno or 0, error.strerror)
+            raise ToolError(
+                "rejected", f"{self._settings.interface} was not restarted: {cause}"
+            ) from None
+        return {}
+
+
+def _filters(number: int | None, *, extended: bool) -> list[Filter]:
+    return [] if number is None else [Filter(number, extended or number > MAX_STANDARD_ID)]

@@ -1,0 +1,77 @@
+"""What the site file and profiles say about a CAN device and its commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from edged.devices import Duration, Layout, Payload, Simulated, Spec, Step, Template
+from edged_adapters.can.wire import MAX_EXTENDED_ID, MAX_STANDARD_ID, Filter
+
+Id = Annotated[int, Meta(ge=0, le=MAX_EXTENDED_ID)]
+
+
+class SimulatedCan(Simulated, frozen=True, kw_only=True):
+    link: Template | None = None
+    """What differs from a link that is up and error-active."""
+    frames: Template | None = None
+    """A list of the frames that other nodes keep sending, such as `123#00ff`."""
+    heartbeat: Template | None = None
+    """The CANopen node's state, or null while it is silent."""
+    objects: dict[str, Payload] = {}
+    """Its object dictionary, by `0x6041` or `0x1018:1`."""
+
+    def __post_init__(self) -> None:
+        self.check_failures("timeout", "ENOBUFS", "unacknowledged", "abort")
+
+
+class FilterSpec(Spec, frozen=True, kw_only=True):
+    id: Id
+    mask: Id = MAX_EXTENDED_ID
+    extended: bool = False
+
+    @property
+    def filter(self) -> Filter:
+        return Filter(self.id, self.extended or self.id > MAX_STANDARD_ID, self.mask)
+
+
+class CanSettings(Spec, frozen=True, kw_only=True):
+    interface: str
+    fd: bool = False
+    node: Annotated[int, Meta(ge=1, le=127)] | None = None
+    """A CANopen node's id. The device is then that node, and not the whole bus."""
+    dbc: Path | None = None
+    filters: tuple[FilterSpec, ...] = ()
+    """What counts as traffic for `listen`."""
+    simulated: SimulatedCan | bool = False
+
+
+class CanStep(Step, frozen=True, kw_only=True):
+    id: Id | None = None
+    message: str | None = None
+    """A message of the DBC file, sent with `signals`."""
+    signals: Template | None = None
+    sdo: Annotated[int, Meta(ge=0, le=0xFFFF)] | None = None
+    subindex: Annotated[int, Meta(ge=0, le=0xFF)] = 0
+    write: Payload | None = None
+    reply: Id | None = None
+    header: Payload | None = None
+    """The bytes that the reply starts with. `read` is what follows them."""
+    read: Layout | None = None
+    extended: bool = False
+    pause: Duration = Duration(0)
+
+    def __post_init__(self) -> None:
+        sends = sum(one is not None for one in (self.id, self.message, self.sdo))
+        if sends > 1 or (not sends and self.reply is None):
+            raise ValueError(
+                "a step sends by one of 'id', 'message' and 'sdo', or awaits a 'reply'"
+            )
+        if self.sdo is not None and (bool(self.read) == bool(self.write) or self.reply is not None):
+            raise ValueError("'sdo' takes either 'read' or 'write', and no 'reply'")
+        if self.sdo is None and self.reply is None and (self.read or self.header):
+            raise ValueError("'read' and 'header' need the id of a 'reply'")
+        if self.write and self.id is None and self.sdo is None:
+            raise ValueError("'write' needs an 'id' or an 'sdo'")
+        if bool(self.message) != bool(self.signals):
+            raise ValueError("'message' and 'signals' go together")

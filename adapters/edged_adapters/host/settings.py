@@ -1,0 +1,84 @@
+"""What the site file says about the host, and the commands that it may run there."""
+
+import re
+from pathlib import Path
+
+from edged.devices import (
+    Duration,
+    Pattern,
+    Simulated,
+    Spec,
+    Step,
+    Template,
+    Text,
+    ToolError,
+    Values,
+)
+
+_UNIT = re.compile(r"[\w:@][\w:@.\\-]*")
+_USB_PORT = re.compile(r"\d+-\d+(\.\d+)*")
+_SHELLS = {"sh", "ash", "bash", "dash", "zsh", "ksh", "fish"}
+
+
+class SimulatedHost(Simulated, frozen=True, kw_only=True):
+    """Each says what differs from a cool, well-fed board with room to spare."""
+
+    celsius: Template | None = None
+    power: Template | None = None
+    disk_percent: Template | None = None
+    memory_percent: Template | None = None
+    log: Text | None = None
+    units: dict[str, Text] = {}
+    """Each one's active state, such as `failed`."""
+    files: dict[str, Text] = {}
+
+    def __post_init__(self) -> None:
+        self.check_failures("timeout", "exit 1")
+
+
+class HostSettings(Spec, frozen=True, kw_only=True):
+    log_file: Path | None = None
+    """A text log to read in place of the journal."""
+    sysfs: Path = Path("/sys")
+    units: tuple[str, ...] = ()
+    """The systemd units that may be started, stopped and restarted."""
+    usb: tuple[str, ...] = ()
+    """The USB ports that may be rebound."""
+    simulated: SimulatedHost | bool = False
+
+    def __post_init__(self) -> None:
+        for unit in self.units:
+            if not _UNIT.fullmatch(unit):
+                raise ValueError(f"'{unit}' is not the name of one systemd unit")
+        for port in self.usb:
+            if not _USB_PORT.fullmatch(port):
+                raise ValueError(f"'{port}' is not a port in /sys/bus/usb/devices, such as 1-1.2")
+
+
+class HostStep(Step, frozen=True, kw_only=True):
+    run: tuple[Text, ...] = ()
+    """A program and its arguments."""
+    rejects: tuple[int, ...] = ()
+    """The exit statuses by which the program says that it did nothing."""
+    file: Path | None = None
+    write: Text | None = None
+    expect: Pattern | None = None
+    pause: Duration = Duration(0)
+
+    def __post_init__(self) -> None:
+        if bool(self.run) == bool(self.file) or (self.write and not self.file):
+            raise ValueError("give either 'run', or a 'file' to read or to 'write'")
+        if not self.run:
+            return
+        program = self.run[0].item.text
+        if not self.run[0].constant or " " in program:
+            raise ValueError("'run' is a list, as in [ip, link, show], whose program is fixed")
+        if Path(program).name in _SHELLS and not all(part.constant for part in self.run):
+            raise ValueError("a shell would run its arguments as code; run the script itself")
+
+    def arguments(self, names: Values) -> list[str]:
+        arguments = [part(names) for part in self.run]
+        for part, argument in zip(self.run, arguments, strict=True):
+            if re.match(r"-\D", argument) and not part.item.text.startswith("-"):
+                raise ToolError("invalid", f"'{argument}' would be read as an option", sent=False)
+        return arguments

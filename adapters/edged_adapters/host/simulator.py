@@ -1,0 +1,73 @@
+"""A simulated board. It hears `run systemctl restart web` and `write /sys/some/file 1`.
+
+A rule's `reply` is a program's output.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from edged.devices import Json, Power, Script, Template, ToolError, spell
+from edged_adapters.host import log
+from edged_adapters.host.machine import Finished, Space
+from edged_adapters.host.settings import SimulatedHost
+
+_SIZE = 10**10
+
+
+class SimulatedMachine:
+    def __init__(self, spec: SimulatedHost, script: Script):
+        self._spec, self._script = spec, script
+
+    def close(self) -> None:
+        pass
+
+    async def celsius(self, timeout: float) -> float | None:
+        return float(self._value(self._spec.celsius, 45))
+
+    async def power(self, timeout: float) -> Power:
+        well = dict.fromkeys(Power.__struct_fields__, False) | {"known": True}
+        return msgspec.convert(well | self._value(self._spec.power, {}), Power)
+
+    async def memory(self, timeout: float) -> Space:
+        return _space(self._value(self._spec.memory_percent, 30))
+
+    async def disk(self, path: str, timeout: float) -> tuple[Space, Space]:
+        return _space(self._value(self._spec.disk_percent, 30)), _space(10)
+
+    async def log(self, query: log.Query, timeout: float) -> list[str]:
+        lines = self._value(self._spec.log, "").splitlines()
+        return list(filter(query.match.search, lines))[-query.lines :]
+
+    async def read(self, path: Path, timeout: float) -> str:
+        if not self._script.present or str(path) not in self._spec.files:
+            raise ToolError("absent", f"{path}: No such file or directory", sent=False)
+        return str(self._script.value(self._spec.files[str(path)]))
+
+    async def write(self, path: Path, text: str, timeout: float) -> None:
+        if not self._script.present:
+            raise ToolError("absent", f"{path}: No such file or directory", sent=False)
+        if self._script.hear(f"write {path} {text.strip()}").fail:
+            raise ToolError("bad_reply", f"{path} did not take it")
+
+    async def run(self, arguments: Sequence[str], timeout: float) -> Finished:
+        if not self._script.present:
+            raise ToolError("absent", f"cannot run {arguments[0]}", sent=False)
+        if list(arguments[:2]) == ["systemctl", "show"]:
+            state = self._value(self._spec.units.get(arguments[-1]), "active")
+            result = "exit-code" if state == "failed" else "success"
+            return Finished(0, f"LoadState=loaded\nActiveState={state}\nResult={result}\n")
+        reaction = self._script.hear(" ".join(["run", *arguments]))
+        if reaction.fail == "timeout":
+            await asyncio.sleep(timeout)
+            raise ToolError("timeout", f"{arguments[0]} was killed after {spell(timeout)}")
+        return Finished(int(bool(reaction.fail)), str(reaction.reply or ""))
+
+    def _value(self, template: Template | None, default: Json) -> Json:
+        return self._script.value(template) if template else default
+
+
+def _space(percent: float) -> Space:
+    return Space(_SIZE, round(_SIZE * (1 - percent / 100)))

@@ -1,0 +1,126 @@
+"""One address on an I2C bus as a device."""
+
+import asyncio
+import errno
+from collections.abc import Sequence
+from pathlib import Path
+
+from edged.devices import (
+    HEX,
+    Adapter,
+    Context,
+    Exchange,
+    Json,
+    Reply,
+    Tool,
+    ToolError,
+    ToolSpec,
+    Values,
+    at_step,
+)
+from edged_adapters.i2c import checksums
+from edged_adapters.i2c.kernel import KernelBus
+from edged_adapters.i2c.settings import Bus, I2cSettings, I2cStep, SimulatedI2c
+from edged_adapters.i2c.simulator import SimulatedBus
+
+# Drivers disagree on what a missing device is.
+_NO_ANSWER = (errno.ENXIO, errno.EREMOTEIO, errno.ENODEV)
+# On a transfer, EBUSY is a busy bus, and has nothing to do with who owns the address.
+_STUCK = (errno.ETIMEDOUT, errno.EBUSY, errno.EAGAIN)
+_COMMAND = 2
+"""The bytes of a Sensirion command, which carry no CRC."""
+
+
+class I2c(Adapter):
+    Settings = I2cSettings
+    Step = I2cStep
+    profiles = Path(__file__).parent / "profiles"
+
+    def __init__(self, settings: I2cSettings, context: Context):
+        super().__init__(settings, context)
+        self._settings = settings
+        self._bus: Bus = KernelBus(settings, context)
+        if spec := SimulatedI2c.of(settings.simulated):
+            self._bus, self.simulated = SimulatedBus(settings, spec, context.script(spec)), True
+
+    @property
+    def wiring(self) -> str:
+        return f"i2c:{self._settings.bus}:{self._settings.address:#04x}"
+
+    def tools(self) -> Sequence[Tool]:
+        # On many chips a "register" is a command, so even this read is a raw, unrepeatable call.
+        write = ToolSpec(
+            name="write",
+            effect="unrepeatable",
+            raw=True,
+            description="Send any bytes, and then read some",
+            args={
+                "data": HEX | {"minLength": 2},
+                "read": {"type": "integer", "minimum": 0, "maximum": 256, "default": 0},
+            },
+            returns={"data": HEX},
+        )
+        return [Tool(write, self._write, timeout=2)]
+
+    async def open(self) -> None:
+        await self._bus.open()
+
+    async def close(self) -> None:
+        self._bus.close()
+
+    async def exchange(self, exchange: Exchange) -> Reply:
+        reply, payloads = Reply(), [self._payload(step, exchange.names) for step in exchange.steps]
+        for index, (step, payload) in enumerate(zip(exchange.steps, payloads, strict=True)):
+            with at_step(index, writes=exchange.writes):
+                data = await self._step(step, payload, exchange.timeout)
+                if step.read:
+                    reply.captured |= step.read.decode(data, self._settings.order)
+                    reply.text = f"{reply.text} {data.hex(' ')}".lstrip()
+        return reply
+
+    def _payload(self, step: I2cStep, names: Values) -> bytes:
+        data = b"" if step.register is None else bytes([step.register])
+        data += step.write(names, self._settings.order) if step.write else b""
+        if step.crc == "sensirion":
+            return data[:_COMMAND] + checksums.with_word_crcs(data[_COMMAND:])
+        if step.crc == "pec" and not step.read:
+            return data + checksums.pec(self._settings.address, data)
+        return data
+
+    async def _step(self, step: I2cStep, payload: bytes, timeout: float) -> bytes:
+        size = step.read.size if step.read else 0
+        if size:
+            size = {"sensirion": (size + 1) // 2 * 3, "pec": size + 1, None: size}[step.crc]
+        if step.wait:
+            if payload:
+                await self._transfer(payload, 0, timeout)
+            await asyncio.sleep(step.wait)
+            try:
+                data = await self._transfer(b"", size, timeout) if size else b""
+            except ToolError as error:
+                raise ToolError(error.code, error.message, sent=bool(payload)) from None
+            payload = b""
+        else:
+            data = await self._transfer(payload, size, timeout)
+        if size and step.crc == "pec":
+            return checksums.without_pec(self._settings.address, payload, data)
+        return checksums.without_word_crcs(data) if step.crc == "sensirion" else data
+
+    async def _transfer(self, write: bytes, read: int, timeout: float) -> bytes:
+        try:
+            return await self._bus.transfer(write, read, timeout)
+        except OSError as error:
+            code = (
+                "absent"
+                if error.errno in _NO_ANSWER
+                else "timeout"
+                if error.errno in _STUCK
+                else "bad_reply"
+            )
+            # Only ENXIO says that it was the address, and not a later byte, that got no ACK.
+            sent = error.errno != errno.ENXIO or bool(write and read)
+            raise ToolError(code, f"{self.wiring}: {error}", sent=sent) from None
+
+    async def _write(self, args: Values, timeout: float) -> Json:
+        data = await self._transfer(bytes.fromhex(args["data"]), args["read"], timeout)
+        return {"data": data.hex(" ")}

@@ -1,0 +1,39 @@
+"""The two CRC-8 schemes of I2C sensors."""
+
+from edged.devices import ToolError
+
+
+def crc8(data: bytes, polynomial: int, value: int) -> int:
+    for byte in data:
+        value ^= byte
+        for _ in range(8):
+            value = (value << 1 ^ polynomial * (value >> 7)) & 0xFF
+    return value
+
+
+def with_word_crcs(data: bytes) -> bytes:
+    """Sensirion's: a CRC after every two bytes."""
+    words = (data[at : at + 2] for at in range(0, len(data), 2))
+    return b"".join(word + bytes([crc8(word, 0x31, 0xFF)]) for word in words)
+
+
+def without_word_crcs(reply: bytes) -> bytes:
+    data = b"".join(reply[at : at + 2] for at in range(0, len(reply), 3))
+    return _checked(data, with_word_crcs(data), reply)
+
+
+def pec(address: int, write: bytes, read: bytes = b"") -> bytes:
+    """SMBus's: one CRC over the whole transfer, with its address bytes."""
+    sent = bytes([address << 1]) + write if write else b""
+    received = bytes([address << 1 | 1]) + read if read else b""
+    return bytes([crc8(sent + received, 0x07, 0)])
+
+
+def without_pec(address: int, write: bytes, reply: bytes) -> bytes:
+    return _checked(reply[:-1], reply[:-1] + pec(address, write, reply[:-1]), reply)
+
+
+def _checked(data: bytes, expected: bytes, reply: bytes) -> bytes:
+    if reply != expected:
+        raise ToolError("bad_reply", f"the CRC is wrong in '{reply.hex(' ')}'")
+    return data

@@ -1,0 +1,144 @@
+"""A ROS 2 graph, or one node of it, as a device."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+
+from edged.devices import (
+    Adapter,
+    Context,
+    Exchange,
+    Json,
+    Reply,
+    Ros,
+    Tool,
+    ToolError,
+    Values,
+    at_step,
+    seconds,
+    shorten,
+)
+from edged_adapters.ros2 import specs
+from edged_adapters.ros2.dds import Dds
+from edged_adapters.ros2.node import Node
+from edged_adapters.ros2.settings import Graph, RosSettings, RosStep, Sample, SimulatedRos
+from edged_adapters.ros2.simulator import SimulatedGraph
+
+_MAX_WAIT = 10
+_DIAGNOSTICS_KEPT = 100
+_LOOK_AGAIN = 0.2
+
+
+class Ros2(Adapter):
+    Settings = RosSettings
+    Step = RosStep
+
+    def __init__(self, settings: RosSettings, context: Context):
+        super().__init__(settings, context)
+        self._node = settings.node
+        self._graph: Graph = Dds(context.shared(Ros.KEY, Ros))
+        if spec := SimulatedRos.of(settings.simulated):
+            self._graph, self.simulated = (
+                SimulatedGraph(self._node, spec, context.script(spec)),
+                True,
+            )
+
+    @property
+    def wiring(self) -> str:
+        return f"ros2:{self._node or ''}"
+
+    def tools(self) -> Sequence[Tool]:
+        return [
+            Tool(specs.NODES, self._nodes),
+            Tool(specs.TOPIC, self._topic, check=_within),
+            Tool(specs.DIAGNOSTICS, self._diagnostics, check=_within),
+            Tool(specs.CANCEL, self._cancel),
+            Tool(specs.CALL, self._call),
+            Tool(specs.PUBLISH, self._publish),
+            Tool(specs.SEND_GOAL, self._send_goal, timeout=60),
+            *(Node(self._node, self._graph).tools() if self._node else ()),
+        ]
+
+    async def open(self) -> None:
+        await self._graph.open()
+
+    async def close(self) -> None:
+        await self._graph.close()
+
+    async def exchange(self, exchange: Exchange) -> Reply:
+        reply, timeout = Reply(), exchange.timeout
+        for index, step in enumerate(exchange.steps):
+            with at_step(index, writes=exchange.writes):
+                args = {"type": step.type, "with": step.with_(exchange.names) if step.with_ else {}}
+                if step.service:
+                    reply.captured |= await self._call(args | {"service": step.service}, timeout)
+                elif step.action:
+                    reply.captured |= await self._send_goal(args | {"action": step.action}, timeout)
+                else:
+                    await self._publish(args | {"topic": step.publish}, timeout)
+                reply.text = json.dumps(reply.captured)
+                if step.require and not step.require(reply.captured):
+                    raise ToolError(
+                        "rejected", f"the answer was {shorten(self.context.redact(reply.text))}"
+                    )
+        return reply
+
+    async def _call(self, args: Values, timeout: float) -> Values:
+        return {
+            "response": await self._graph.call(args["service"], args["type"], args["with"], timeout)
+        }
+
+    async def _send_goal(self, args: Values, timeout: float) -> Values:
+        return await self._graph.act(args["action"], args["type"], args["with"], timeout)
+
+    async def _publish(self, args: Values, timeout: float) -> Values:
+        await self._graph.publish(args["topic"], args["type"], args["with"], timeout)
+        return {}
+
+    async def _cancel(self, args: Values, timeout: float) -> Json:
+        """A request with no goal and no time means all of them."""
+        service = f"{args['action']}/_action/cancel_goal"
+        answer = await self._graph.call(service, "action_msgs/CancelGoal", {}, timeout)
+        return {"cancelled": len(answer["goals_canceling"])}
+
+    async def _nodes(self, _args: Values, _timeout: float) -> Json:
+        return {"names": await self._graph.nodes()}
+
+    async def _topic(self, args: Values, _timeout: float) -> Json:
+        within = _within(args)
+        latest = next(
+            iter(await self._graph.recent(args["topic"], 1, min(within, _MAX_WAIT))), None
+        )
+        return {
+            "fresh": bool(latest and latest.age <= within),
+            "age": latest and round(latest.age, 3),
+            "publishers": await self._graph.publishers(args["topic"]),
+            "message": latest and latest.message,
+        }
+
+    async def _diagnostics(self, args: Values, _timeout: float) -> Json:
+        """Many nodes share the topic, so the one that is wanted may not have spoken yet."""
+        within, loop = _within(args), asyncio.get_running_loop()
+        until = loop.time() + min(within, _MAX_WAIT)
+        while True:
+            samples = await self._graph.recent(
+                "/diagnostics", _DIAGNOSTICS_KEPT, min(within, _MAX_WAIT)
+            )
+            if found := _statuses([one for one in samples if one.age <= within], args["match"]):
+                break
+            if loop.time() >= until:
+                return {"level": "stale", "text": f"no diagnostics for '{args['match']}'"}
+            await asyncio.sleep(_LOOK_AGAIN)
+        worst = max(one["level"] for one in found)
+        lines = [f"{one['name']}: {one['message']}" for one in found if one["level"] == worst]
+        return {"level": specs.LEVELS[min(worst, 3)], "text": "\n".join(lines[:20])}
+
+
+def _statuses(samples: Sequence[Sample], match: str) -> list[Values]:
+    """The latest of each name."""
+    every = (status for sample in reversed(samples) for status in sample.message["status"])
+    return list({one["name"]: one for one in every if match in one["name"]}.values())
+
+
+def _within(args: Values) -> float:
+    return seconds(args["within"])

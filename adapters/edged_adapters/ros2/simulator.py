@@ -1,0 +1,97 @@
+"""A simulated ROS 2 graph, with one node in it if the device is one.
+
+It hears `call /a/b {...}`, `goal /a/b {...}`, `publish /a/b {...}`, a transition by its name, and
+`set NAME VALUE`. A rule's `reply` is the response.
+"""
+
+import asyncio
+import json
+
+from edged.devices import Json, Script, Template, ToolError, Values, ros_messages, spell
+from edged_adapters.ros2.node import TRANSITIONS
+from edged_adapters.ros2.settings import Sample, SimulatedRos
+
+
+class SimulatedGraph:
+    def __init__(self, node: str | None, spec: SimulatedRos, script: Script):
+        self._node, self._spec, self._script = node, spec, script
+        self._parameters: Values = {}
+
+    async def open(self) -> None:
+        pass
+
+    async def close(self) -> None:
+        pass
+
+    async def nodes(self) -> list[str]:
+        return [self._node] if self._node and self._script.present else []
+
+    async def publishers(self, topic: str) -> int:
+        known = self._spec.topics.get(topic)
+        return int(self._value(known.publishers, 1)) if known and self._script.present else 0
+
+    async def recent(self, topic: str, count: int, within: float) -> list[Sample]:
+        known = self._spec.topics.get(topic)
+        if not known or not self._script.present or (age := self._value(known.age, 0)) is None:
+            await asyncio.sleep(within)
+            return []
+        return [Sample(age, self._value(known.message, {}))]
+
+    async def publish(self, topic: str, kind: str, message: Values, timeout: float) -> None:
+        await self._hear(f"publish {topic} {json.dumps(message)}", topic, timeout)
+
+    async def act(self, action: str, kind: str, goal: Values, timeout: float) -> Values:
+        response = await self._hear(f"goal {action} {json.dumps(goal)}", action, timeout)
+        if response is None:
+            raise ToolError("rejected", f"{action} did not accept the goal")
+        return {"status": "succeeded", "response": response, "feedback": None}
+
+    async def call(self, service: str, kind: str, request: Values, timeout: float) -> Values:
+        own, key = service.removeprefix(f"{self._node}/"), self._spec.lifecycle
+        if own == "change_state" and key:
+            return await self._change(key, request["transition"]["id"], service, timeout)
+        if own == "set_parameters":
+            name, value = (
+                request["parameters"][0]["name"],
+                ros_messages.parameter_data(request["parameters"][0]["value"]),
+            )
+            if (
+                taken := await self._hear(f"set {name} {json.dumps(value)}", service, timeout)
+                is not None
+            ):
+                self._parameters[name] = value
+            return {"results": [{"successful": taken, "reason": "simulated"}]}
+        response = await self._hear(f"call {service} {json.dumps(request)}", service, timeout)
+        if own == "get_state" and key:
+            return {"current_state": {"label": self._script.world.state[key]}}
+        if own == "get_parameters":
+            known = self._value(self._spec.parameters, {}) | self._parameters
+            return {
+                "values": [
+                    ros_messages.parameter_value(known[name])
+                    for name in request["names"]
+                    if name in known
+                ]
+            }
+        return {"success": response is not None, "message": "", "goals_canceling": []} | (
+            response or {}
+        )
+
+    async def _change(self, key: str, number: int, service: str, timeout: float) -> Values:
+        name = next(name for name, one in TRANSITIONS.items() if one.id == number)
+        if success := await self._hear(name, service, timeout) is not None:
+            self._script.world.change({key: TRANSITIONS[name].goal})
+        return {"success": success}
+
+    async def _hear(self, text: str, name: str, timeout: float) -> Values | None:
+        """None if it is refused."""
+        reaction = self._script.hear(text) if self._script.present else None
+        if not reaction or reaction.fail == "absent":
+            raise ToolError("absent", f"there is no {name}", sent=False)
+        if reaction.fail == "timeout":
+            await asyncio.sleep(timeout)
+            raise ToolError("timeout", f"no reply from {name} after {spell(timeout)}")
+        return None if reaction.fail else reaction.reply or {}
+
+    def _value(self, template: Template | None, default: Json) -> Json:
+        return self._script.value(template) if template else default

@@ -1,0 +1,54 @@
+"""A simulated serial device. It hears each line, and `dtr 1`, `rts 0` and the like.
+
+It says what a rule's `reply` says, and is otherwise silent.
+"""
+
+import asyncio
+import re
+from collections.abc import Callable
+
+from edged.devices import Script, ToolError, Values
+from edged_adapters.uart.settings import SimulatedUart
+
+
+class SimulatedPort:
+    def __init__(self, spec: SimulatedUart, script: Script, received: Callable[[bytes], None]):
+        self._spec, self._script, self._received = spec, script, received
+        self._opened = False
+        self._lines = {"dtr": True, "rts": True}
+
+    @property
+    def is_open(self) -> bool:
+        self._opened &= self._script.present
+        return self._opened
+
+    async def open(self) -> None:
+        if not self._script.present:
+            raise ToolError("absent", "the port does not exist; check the cable and the 'port' key")
+        self._opened = True
+
+    def close(self) -> None:
+        self._opened = False
+
+    def write(self, data: bytes) -> int:
+        binary, said = self._spec.binary, data if self._spec.echo else b""
+        requests = [data.hex(" ")] if binary else re.split("[\r\n]", data.decode(errors="replace"))
+        for request in filter(None, requests):
+            if (reply := self._script.hear(request).reply) is not None:
+                said += bytes.fromhex(reply) if binary else str(reply).encode()
+        asyncio.get_running_loop().call_soon(self._received, said)
+        return len(data)
+
+    async def lines(self, **levels: bool) -> Values:
+        """Wired as a null-modem cable would be."""
+        for name, level in levels.items():
+            self._script.hear(f"{name} {level:d}")
+        self._lines |= levels
+        dtr, rts = self._lines["dtr"], self._lines["rts"]
+        return {"cts": rts, "dsr": dtr, "cd": dtr, "ri": False}
+
+    def discard_input(self) -> None:
+        pass
+
+    def discard_output(self) -> None:
+        pass

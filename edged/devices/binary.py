@@ -1,0 +1,179 @@
+"""Bytes as devices speak them: a payload to send, and the layout of a reply."""
+
+import math
+import re
+import struct
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from msgspec import Meta
+
+from edged.core.data import Json, Values
+from edged.core.errors import ToolError
+from edged.files import Item, Spec, Template, parse
+
+Type = Literal[
+    "u8", "i8", "u16", "i16", "u24", "i24", "u32", "i32", "u64", "i64", "f32", "f64", "hex", "text"
+]  # fmt: skip
+Order = Literal["big", "little", "low-word-first"]
+"""The last is big-endian 16-bit words with the least significant first, as in many Modbus maps."""
+
+MAX_BYTES = 4096
+HEX = {"type": "string", "pattern": r"^( *[0-9A-Fa-f]{2})* *$", "maxLength": 3 * MAX_BYTES}
+"""The schema of a tool's argument or result that is bytes, as in `1f a0`."""
+
+_FLOATS = {"f32": struct.Struct(">f"), "f64": struct.Struct(">d")}
+
+
+class _Number(Spec, frozen=True, kw_only=True):
+    type: Type = "u8"
+    order: Order | None = None
+    scale: float = 1
+    offset: float = 0
+
+    @property
+    def width(self) -> int:
+        return int(self.type[1:]) // 8
+
+    def arrange(self, data: bytes, default: Order) -> bytes:
+        """From the wire's order to big-endian, or back: each order is its own inverse."""
+        order = self.order or default
+        if order == "low-word-first":
+            return b"".join(reversed([data[at : at + 2] for at in range(0, len(data), 2)]))
+        return data[::-1] if order == "little" else data
+
+
+class Field(_Number, frozen=True, kw_only=True):
+    """One value of a reply."""
+
+    at: Annotated[int, Meta(ge=0, lt=MAX_BYTES)] | None = None
+    """Its first byte. By default it follows the field before."""
+    size: Annotated[int, Meta(ge=1, le=MAX_BYTES)] | None = None
+    bits: tuple[int, ...] = ()
+    """One bit, which gives true or false, or the two ends of a run of them."""
+
+    def __post_init__(self) -> None:
+        if (self.type in ("hex", "text")) != (self.size is not None):
+            raise ValueError("the types hex and text take a 'size' in bytes, and no other does")
+        if self.bits and self.type[0] not in "ui":
+            raise ValueError("'bits' needs a whole-number type")
+        if len(self.bits) > 2 or any(not 0 <= bit < 8 * self.width for bit in self.bits):
+            raise ValueError(f"'bits' is one bit or [high, low], from 0 to {8 * self.width - 1}")
+
+    @property
+    def width(self) -> int:
+        return self.size or super().width
+
+    def decode(self, data: bytes, order: Order) -> Json:
+        if self.type == "hex":
+            return data.hex(" ")
+        if self.type == "text":
+            return data.decode(errors="replace").strip("\0 ")
+        data = self.arrange(data, order)
+        if self.type in _FLOATS:
+            [number] = _FLOATS[self.type].unpack(data)
+            if not math.isfinite(number):  # how many meters say "no reading"
+                return None
+        else:
+            low, high = (min(self.bits), max(self.bits)) if self.bits else (0, 8 * len(data) - 1)
+            number = int.from_bytes(data) >> low & (1 << high - low + 1) - 1
+            if len(self.bits) == 1:
+                return bool(number)
+            if self.type[0] == "i" and number >> high - low:
+                number -= 1 << high - low + 1
+        if (self.scale, self.offset) == (1, 0):
+            return number
+        return float(f"{number * self.scale + self.offset:.12g}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The named values of a reply, and where each lies."""
+
+    fields: Mapping[str, tuple[int, Field]]
+
+    @classmethod
+    def parse(cls, item: Item) -> Self:
+        fields, end = {}, 0
+        for name, one in item.mapping().items():
+            short = not isinstance(one.value, dict)
+            field = parse(Item.of({"type": one}, one.place) if short else one, Field)
+            start = end if field.at is None else field.at
+            fields[name], end = (start, field), start + field.width
+        if not fields:
+            item.fail("name at least one value, as in {celsius: i16}")
+        return cls(fields)
+
+    @property
+    def size(self) -> int:
+        return max(start + field.width for start, field in self.fields.values())
+
+    def decode(self, data: bytes, order: Order = "big") -> Values:
+        if len(data) < self.size:
+            raise ToolError("bad_reply", f"expected {self.size} bytes, and got '{data.hex(' ')}'")
+        return {
+            name: field.decode(data[start : start + field.width], order)
+            for name, (start, field) in self.fields.items()
+        }
+
+
+class _Value(_Number, frozen=True, kw_only=True):
+    """One value of a payload."""
+
+    value: Template
+
+    def __post_init__(self) -> None:
+        if not self.scale:
+            raise ValueError("'scale' cannot be 0")
+
+    def encode(self, names: Values, order: Order) -> bytes:
+        value = self.value(names)
+        try:
+            if self.type == "hex":
+                return bytes.fromhex(value)
+            if self.type == "text":
+                return str(value).encode()
+            number = (
+                value if (self.scale, self.offset) == (1, 0) else (value - self.offset) / self.scale
+            )
+            if self.type in _FLOATS:
+                return self.arrange(_FLOATS[self.type].pack(number), order)
+            whole: int = round(number)
+            return self.arrange(whole.to_bytes(self.width, signed=self.type[0] == "i"), order)
+        except (OverflowError, TypeError, ValueError, struct.error):
+            raise ToolError("invalid", f"{value!r} does not fit {self.type}", sent=False) from None
+
+
+@dataclass(frozen=True)
+class Payload:
+    """Bytes to send: hex such as `24 00`, or a list of bytes, hex and `{type, value}`."""
+
+    parts: tuple[_Value, ...]
+
+    @classmethod
+    def parse(cls, item: Item) -> Self:
+        if re.fullmatch(r"\d{2,}", item.text) and not isinstance(item.value, str):
+            item.fail(f"{item.text} could be hex or decimal; put hex in quotes, or a number in [ ]")
+        payload = cls(tuple(map(_part, item.value if isinstance(item.value, list) else [item])))
+        for part in payload.parts:
+            try:
+                if part.value.constant:
+                    part.encode({}, "big")
+            except ToolError as error:
+                item.fail(error.message)
+        return payload
+
+    def templates(self) -> Iterator[Template]:
+        return (part.value for part in self.parts)
+
+    def __call__(self, names: Values, order: Order = "big") -> bytes:
+        return b"".join(part.encode(names, order) for part in self.parts)
+
+
+def _part(item: Item) -> _Value:
+    if isinstance(item.value, dict):
+        return parse(item, _Value)
+    value = Template(item)
+    is_hex = isinstance(item.value, str) and value.constant
+    return _Value(type="hex" if is_hex else "u8", value=value)

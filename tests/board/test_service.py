@@ -1,0 +1,147 @@
+"""The shipped unit, as its own user and inside its sandbox, on an ARM64 kernel's own drivers."""
+
+import re
+
+import pytest
+
+from tests.support.daemon import wait_for
+
+pytestmark = pytest.mark.timeout(3600)
+
+RELAY, LAMP = 0, 1
+
+
+def property_of(board, name, unit="edged"):
+    return board.shell(f"systemctl show --value -p {name} {unit}")
+
+
+def with_drop_ins(board, *names):
+    shipped = "/opt/edged/lib/python3.11/site-packages/edged/share/systemd/drop-ins"
+    copies = "".join(f"cp {shipped}/{name}.conf . && " for name in names)
+    board.shell(
+        f"mkdir -p /run/systemd/system/edged.service.d && cd $_ && rm -f * && {copies} systemctl daemon-reload && systemctl restart edged"
+    )
+
+
+def test_it_runs_unprivileged_in_a_tight_sandbox(board):
+    status = board.shell(f"uname -m; cat /proc/{property_of(board, 'MainPID')}/status")
+    assert re.findall(r"aarch64|Uid:\s*0\b|CapEff:\s*0+\n|Seccomp:\s*2", status) == [
+        "aarch64",
+        "CapEff:\t0000000000000000\n",
+        "Seccomp:\t2",
+    ]
+    print(board.shell("systemd-analyze security --threshold=25 edged | grep -v ✓; exit $PIPESTATUS"))
+
+
+def test_a_workflow_drives_gpio_i2c_can_and_uart(board):
+    before = board.edges(RELAY)
+    run = board.finish(board.ask("run", workflow="tour"))
+    assert (run["outcome"], run["output"]) == ("done", [0x5A, "ca fe", 80]), run["reason"]
+    assert (board.edges(RELAY), board.controller.received[-1]) == (before + "01", "TEMP?")
+
+
+def test_an_inputs_edges_are_counted(board):
+    board.monitor("system_powerdown")  # which presses the button for a moment
+    assert wait_for(
+        lambda: board.call("button.edges", since="10m")["output"] == {"rising": 1, "falling": 1}
+    )
+
+
+def test_an_address_that_the_kernel_owns_names_its_driver(board):
+    run = board.call("eeprom.write", data="00 01")
+    assert (run["error"]["code"], "at24" in run["reason"]) == ("owned", True)
+
+
+def test_a_can_links_state_comes_from_netlink(board):
+    link = board.call("bus.link")["output"]
+    assert (link["up"], link["state"], link["bitrate"]) == (True, "error-active", 250000)
+    assert "CAP_NET_ADMIN" in board.call("bus.restart")["reason"]
+
+
+def test_only_a_listed_unit_is_restarted_and_the_journal_is_read(board):
+    run = board.call("host.restart_unit", unit="example.service")
+    assert run["outcome"] == "done", run["reason"]
+    assert board.call("host.unit", unit="example.service")["output"]["state"] == "active"
+    assert board.call("host.log", match="Started example")["output"]["count"] == 1
+    denied = "setpriv --reuid edged --regid edged --clear-groups systemctl --no-ask-password restart agent"
+    assert "authentication required" in board.shell(denied, check=False).lower()
+
+
+def test_restarting_and_reloading_glitch_no_output(board):
+    board.call("lamp.write", active=True)
+    before = board.edges(RELAY), board.edges(LAMP)
+    with_drop_ins(board, "can-restart", "usb-rebind")
+    board.shell(
+        "sed -i 's/line: 1,/line: 1, active_low: false,/' /etc/edged/edged.yaml && systemctl reload edged"
+    )
+    assert (board.edges(RELAY), board.edges(LAMP)) == before
+    assert board.call("lamp.read")["output"] == {"active": True}
+    assert "devices=['lamp']" in board.shell("journalctl -u edged -g reloaded")
+
+
+def test_with_its_drop_in_a_can_restart_reaches_the_driver(board):
+    assert "not bus-off" in board.call("bus.restart")["reason"]
+
+
+def test_a_usb_serial_port_is_found_again_after_a_replug_and_a_rebind(board):
+    def answers():
+        return board.call("dongle.temperature")["output"] == {"celsius": 80}
+
+    assert board.call("dongle.temperature")["error"]["code"] == "absent"
+    for _ in range(2):
+        peer = board.plug_in_dongle()
+        wait_for(answers)
+        assert board.call("host.rebind_usb", port="1-1")["outcome"] == "done"
+        wait_for(answers)
+        assert (board.shell("ls /dev/ttyUSB*"), "cts" in board.call("dongle.lines")["output"]) == (
+            "/dev/ttyUSB0",
+            True,
+        )
+        board.monitor("device_del", id="dongle")
+        wait_for(lambda: not board.shell("ls /dev/ttyUSB* 2>/dev/null", check=False))
+        assert set(peer.received) == {"TEMP?"}
+
+
+def test_the_watchdog_restarts_a_frozen_daemon(board):
+    frozen = property_of(board, "MainPID")
+    board.shell(f"kill -STOP {frozen}")
+    board.shell(
+        f"while [ -d /proc/{frozen} ]; do sleep 1; done; until systemctl -q is-active edged; do sleep 1; done"
+    )
+    assert "Watchdog timeout" in board.shell("journalctl -u edged")
+    assert board.ask("status")["pid"] not in (0, int(frozen))
+
+
+def test_cutting_the_power_mid_repair_repeats_nothing(board):
+    controller = board.controller
+    controller.on_dose = board.cut_power
+    run = board.ask("run", workflow="dosing")
+    wait_for(lambda: "DOSE" in controller.received)
+    board.cut_power()
+    board.boot(celsius=40)
+    run = board.finish(run)
+    assert [(one["tool"], one["status"]) for one in run["calls"][:2]] == [
+        ("relay.pulse", "ok"),
+        ("controller.dose", "doubt"),
+    ]
+    assert (
+        run["outcome"],
+        "DOSE" in board.controller.received,
+        "10" in board.edges(RELAY)[-3:],
+    ) == ("repaired", False, False)
+
+
+def test_the_adapters_on_the_kernels_drivers(board):
+    board.shell("systemctl stop edged")
+    print(
+        board.shell(
+            "cd /opt/tests && /opt/edged/bin/python -m pytest -q -p no:cacheprovider --tb=short"
+        )
+    )
+
+
+@pytest.mark.model
+def test_the_model_decides_inside_the_sandbox(board):
+    [decision] = board.finish(board.ask("run", workflow="triage"))["decisions"]
+    assert (decision["choice"], decision["by"]) == ("disk", "model"), decision["note"]
+    print(decision)

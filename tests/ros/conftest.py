@@ -1,0 +1,48 @@
+"""Real rclpy nodes in other processes. `make test-ros` gives them a namespace with only loopback."""
+
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+class Robot:
+    def __init__(self, folder):
+        self._log = folder / "robot.log"
+        self.start()
+
+    def start(self):
+        with self._log.open("ab") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, Path(__file__).with_name("robot.py")], stdout=log
+            )
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
+
+    def stop(self):
+        self._process.terminate()
+        self._process.wait()
+
+    def felt(self):
+        return self._log.read_text().splitlines()
+
+
+@pytest.fixture(autouse=True)
+def _loopback_only(monkeypatch, tmp_path):
+    pytest.importorskip("rclpy")
+    assert [
+        name for _, name in socket.if_nameindex() if not name.endswith(("tnl0", "tunl0", "sit0"))
+    ] == ["lo"], "run `make test-ros`"
+    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
+
+
+@pytest.fixture
+def robot(tmp_path, _loopback_only):
+    yield (started := Robot(tmp_path))
+    started.kill()

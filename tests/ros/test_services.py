@@ -1,0 +1,118 @@
+"""A client in the test's process, edged in a second, and the robot in a third."""
+
+import json
+
+import pytest
+
+from tests.support.daemon import wait_for
+from tests.support.site import write_site
+
+REVIVE = """
+devices: {arm: ros2}
+inputs: {action: {type: string, default: /arm/move}}
+health: {call: arm.topic, with: {topic: /arm/angle, within: 2s}, ok: result.fresh}
+start: stop
+nodes:
+  stop: {call: arm.cancel, with: {action: "{{ inputs.action }}"}, timeout: 30s, next: configure}
+  configure: {call: arm.configure, next: activate}
+  activate: {call: arm.activate, next: back}
+  back: {verify: 30s, next: repaired, else: failed}
+  repaired: {end: repaired, output: "{{ results.stop.cancelled }}"}
+  failed: {end: escalated}
+"""
+
+
+@pytest.fixture
+def node():
+    import rclpy
+
+    rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    yield (made := rclpy.create_node("client"))
+    made.destroy_node()
+    rclpy.shutdown()
+
+
+def spin(node, condition):
+    import rclpy
+
+    return wait_for(lambda: rclpy.spin_once(node, timeout_sec=0.05) or condition())
+
+
+def request(node, service, kind, message):
+    client = node.create_client(kind, service)
+    assert client.wait_for_service(60)
+    spin(node, (future := client.call_async(message)).done)
+    return future.result()
+
+
+def ask(node, name, args):
+    from rcl_interfaces.srv import SetParametersAtomically as Service
+    from rclpy.parameter import Parameter
+
+    parameters = [Parameter(key, value=value).to_parameter_msg() for key, value in args.items()]
+    result = request(node, f"/edged/{name}", Service, Service.Request(parameters=parameters)).result
+    return json.loads(result.reason) if result.successful else result.reason
+
+
+def site(folder, more="", **changes):
+    workflows = {"revive": REVIVE, "private": REVIVE}
+    ros = f"ros: {{workflows: [revive]{more}}}"
+    return write_site(
+        folder, workflows, devices="  arm: {adapter: ros2, node: /arm}\n", extra=ros, **changes
+    )
+
+
+def test_a_client_starts_a_repair_that_cancels_an_action_and_revives_a_node(
+    robot, node, serve, tmp_path
+):
+    from rclpy.action import ActionClient
+    from std_msgs.msg import String
+    from test_msgs.action import Fibonacci
+
+    daemon, events = serve(site(tmp_path)), []
+    node.create_subscription(
+        String, "/edged/events", lambda one: events.append(json.loads(one.data)), 100
+    )
+    (mover := ActionClient(node, Fibonacci, "/arm/move")).wait_for_server(60)
+    mover.send_goal_async(Fibonacci.Goal(order=9999))
+    spin(node, lambda: "moving" in robot.felt() and node.count_publishers("/edged/events"))
+
+    run = ask(node, "start", {"workflow": "revive", "inputs.action": "/arm/move"})
+    spin(node, lambda: events and events[-1]["data"].get("status") == "completed")
+    shown = ask(node, "get", {"run": run["id"]})
+    assert (shown["outcome"], shown["output"], shown["by"]) == ("repaired", 1, "ros")
+    assert sorted(robot.felt()) == ["activate", "cancelled", "moving"]
+    assert [one["data"]["tool"] for one in events if one["type"] == "call"][:3] == [
+        "arm.cancel",
+        "arm.configure",
+        "arm.activate",
+    ]
+    daemon.stop()
+    assert daemon.process.returncode == 0
+
+
+@pytest.mark.parametrize("approve", [False, True])
+def test_only_what_the_site_file_lists_is_exposed(robot, node, serve, tmp_path, approve):
+    from diagnostic_msgs.msg import DiagnosticArray
+    from std_srvs.srv import Trigger
+
+    daemon, heard = serve(site(tmp_path, ", approve: true" * approve, policy="{rules: []}")), []
+    assert "exposed" in ask(node, "start", {"workflow": "private"})
+    assert "not exposed" in ask(node, "get", {"run": daemon.ask("run", workflow="private")["id"]})
+    assert "acton" in ask(node, "start", {"workflow": "revive", "inputs": '{"acton": "/a"}'})
+
+    run = json.loads(request(node, "/edged/start/revive", Trigger, Trigger.Request()).message)
+    approval = daemon.settle(run)["waiting"][0]["id"]
+    node.create_subscription(
+        DiagnosticArray, "/diagnostics", lambda one: heard.extend(one.status), 10
+    )
+    spin(
+        node,
+        lambda: ("edged", "2 waiting for a person") in [(one.name, one.message) for one in heard],
+    )
+    assert ("/edged/approve" in dict(node.get_service_names_and_types())) == approve
+    if approve:
+        ask(node, "approve", {"approval": approval})
+        assert daemon.settle(run)["calls"][-1]["authority"].endswith("ros")
+    ask(node, "cancel", {"run": run["id"]})
+    assert daemon.ask("follow", run=run["id"], types=[])["status"] == "cancelled"
