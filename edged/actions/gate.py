@@ -11,9 +11,9 @@ from contextlib import AsyncExitStack, nullcontext, suppress
 from edged.actions import approvals
 from edged.actions.call import Call, Request
 from edged.actions.policy import Policy
-from edged.actions.rulings import authority_for, barred, rule_on
+from edged.actions.rulings import authority_for, barred, rule_on, switched_off
 from edged.core import entries as e
-from edged.core.data import Json, as_text, shorten
+from edged.core.data import Json, Values, as_text, shorten
 from edged.core.errors import GraphError, Invalid, ToolError
 from edged.core.journal import Halt, Journal, Ledger, Paused, Scope, Slot, current_scope
 from edged.core.waiting import see_through
@@ -59,6 +59,23 @@ class Gate:
         assert not call.writes
         outcome = await self._attempt(call, problem)
         return scope.journal.progress.seq, outcome
+
+    async def peek(self, tool: str, args: Values) -> Json:
+        """Make a read that belongs to no run, and so leaves no record."""
+        device, spec = find_tool(self.devices, tool)
+        assert spec.effect == "read"
+        try:
+            args = device.validate(spec.name, args)
+        except Invalid as error:
+            raise ToolError("invalid", error.message) from None
+        if (ruling := self.policy.judge(tool, spec, args)).action != "allow":
+            raise ToolError("denied", f"a watch cannot read it, by {ruling.because}")
+        if why := switched_off(self._ledger, tool, device):
+            raise ToolError("denied", why)
+        async with self._locks[device.wiring]:
+            device = self.devices.get(device.name, device)  # a reload may have come in between
+            await device.open()
+            return await device.call(spec.name, args)
 
     async def settle(self, wirings: Collection[str]) -> None:
         """Wait out the replies that these devices owe. A later call reports any trouble."""

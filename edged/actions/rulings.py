@@ -17,6 +17,10 @@ def barred(journal: Journal, ledger: Ledger, tool: str, device: Device) -> str |
     only = journal.options.tools
     if only is not None and not any(fnmatchcase(tool, pattern) for pattern in only):
         return f"this run may use only {', '.join(only) or 'no tools'}"
+    return switched_off(ledger, tool, device)
+
+
+def switched_off(ledger: Ledger, tool: str, device: Device) -> str | None:
     if (note := ledger.switch(f"{device.wiring} {tool.partition('.')[2]}")) is not None:
         return f"switched off {note}; `edged enable {tool}` undoes that"
     return None

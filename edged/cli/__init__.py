@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from edged.cli import deciding, learning, local, looking, models, running
+from edged.cli import deciding, learning, local, looking, models, proving, running
 from edged.cli.common import ExitCode, config_option
 from edged.core import __version__
 from edged.core.data import printable
@@ -12,6 +12,7 @@ from edged.core.errors import EdgedError, Invalid
 
 _SECTIONS = {
     "Setting up": (local, models),
+    "Proving": (proving,),
     "Running": (running,),
     "Looking": (looking,),
     "For approvers": (deciding, learning),

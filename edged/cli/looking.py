@@ -47,6 +47,19 @@ def _status_lines(found: Values) -> Iterator[str]:
             "yellow" if device["problem"] else None,
         )
     yield line("workflows", ", ".join(one["name"] for one in found["workflows"]) or "none")
+    for watch in found["watches"]:
+        detail = f", {shorten(watch['detail'], 100)}" if watch["detail"] else ""
+        colour = {"healthy": "green", "failing": "red", "stuck": "red"}.get(
+            watch["state"], "yellow"
+        )
+        yield line("watch", f"{watch['workflow']}: {watch['state']}{detail}", colour)
+    for one in found["incidents"]:
+        last = f"; run {one['run']}: {one['outcome']}" if one["run"] else ""
+        yield line(
+            "incident",
+            f"{one['id']} of {one['workflow']}, since {when(one['opened'])} UTC{last}",
+            "red",
+        )
     yield line("runs", ", ".join(f"{count} {state}" for state, count in found["runs"].items()))
     warnings = [
         store["problem"],
@@ -92,6 +105,35 @@ def runs(as_json: bool, **narrowing: object) -> None:
         ["ID", "STARTED (UTC)", "WORKFLOW", "RESULT", "REASON"],
         rows,
         "There are no runs. `edged run NAME` starts one.",
+    )
+
+
+@commands.command()
+@click.option("-n", "--limit", type=click.IntRange(1, 10_000), default=50, show_default=True)
+@click.option("--workflow")
+@json_option
+def incidents(as_json: bool, **narrowing: object) -> None:
+    """List what the watches have found, newest first."""
+    found = daemon().call("incidents", **narrowing)
+    if as_json:
+        print_json(found)
+        return
+    rows = [
+        (
+            one["id"],
+            one["workflow"],
+            when(one["opened"]),
+            when(one["closed"] or "open"),
+            one["run"],
+            one["outcome"],
+            shorten(one["cause"], 100),
+        )
+        for one in found
+    ]
+    print_table(
+        ["ID", "WORKFLOW", "OPENED (UTC)", "CLOSED", "RUN", "RESULT", "CAUSE"],
+        rows,
+        "There has been no incident.",
     )
 
 

@@ -31,6 +31,8 @@ class Daemon(Protocol):
 
     runtime: Runtime
 
+    def status(self) -> Values: ...
+
     async def reload(self) -> Values: ...
 
 
@@ -57,7 +59,7 @@ class Methods:
 
     async def status(self) -> Values:
         about = {"version": __version__, "protocol": protocol.VERSION, "pid": os.getpid()}
-        return about | overview.status(self._runtime)
+        return about | self._daemon.status()
 
     async def tools(self) -> list[Values]:
         return overview.tools(self._runtime.site, self._store.ledger.switches())
@@ -113,6 +115,12 @@ class Methods:
                 if event := wanted.of(record):
                     await self._notify(event)
         return await self.show(row.id)
+
+    async def incidents(self, limit: Page = 20, workflow: str | None = None) -> list[Values]:
+        return [
+            views.incident(self._store, one)
+            for one in self._store.incidents.latest(limit, workflow)
+        ]
 
     async def approvals(self) -> list[Values]:
         return self._operator.waiting("approval")

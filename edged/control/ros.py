@@ -12,11 +12,12 @@ from typing import Any, Self
 import msgspec
 import structlog
 
+from edged.control.methods import Daemon
 from edged.core.data import Values, as_text
 from edged.core.errors import EdgedError, Invalid, Refused, suggest
 from edged.core.journal import RunOptions
 from edged.devices.ros_messages import interface, parameter_data, to_data, to_message
-from edged.runtime import Runtime, events, overview, views
+from edged.runtime import events, overview, views
 from edged.runtime.operator import Operator
 from edged.runtime.run import Run
 from edged.store import RunRow
@@ -33,7 +34,8 @@ _RETRY = 60
 
 
 class RosServices:
-    def __init__(self, runtime: Runtime):
+    def __init__(self, daemon: Daemon):
+        self._daemon, runtime = daemon, daemon.runtime
         assert runtime.site.spec.ros is not None
         self._runtime, self._settings, self._ros = runtime, runtime.site.spec.ros, runtime.site.ros
         self._operator = Operator(runtime)
@@ -177,7 +179,7 @@ class RosServices:
             self._spawn(relay(run.journal.row, run.journal.progress.seq))
 
     def _health(self) -> Values:
-        status = overview.status(self._runtime)
+        status = self._daemon.status()
         errors, warnings = overview.troubles(status)
         return {
             "name": self._settings.name,

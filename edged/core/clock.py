@@ -34,8 +34,11 @@ class Clock:
         return asyncio.get_running_loop().call_later(moment - self.now(), callback).cancel
 
     async def sleep(self, seconds: float) -> None:
+        await self.sleep_until(self.now() + seconds)
+
+    async def sleep_until(self, moment: float) -> None:
         woken = asyncio.Event()
-        call_off = self.call_at(self.now() + seconds, woken.set)
+        call_off = self.call_at(moment, woken.set)
         try:
             await woken.wait()
         finally:

@@ -9,11 +9,12 @@ import structlog
 
 from edged.core.data import Values
 from edged.core.errors import Refused, StoreError, ToolError
+from edged.daemon.watches import Watches
 from edged.devices.device import Device
 from edged.devices.outputs import Outputs
 from edged.files import essence
 from edged.model.opening import open_model
-from edged.runtime import Runtime, concerns, load_workflows
+from edged.runtime import Runtime, concerns, load_workflows, overview
 from edged.site.site import Site
 from edged.store import Store
 from edged.workflow import Workflow
@@ -26,6 +27,7 @@ _FIXED = ("state_dir", "socket", "socket_mode", "socket_group", "ros")
 class Parts:
     def __init__(self, site: Site, workflows: Mapping[str, Workflow], store: Store):
         self.runtime = Runtime(site, workflows, store, None)
+        self.watches = Watches(self.runtime)
         self._stack, self._model = AsyncExitStack(), AsyncExitStack()
         self._reloading = asyncio.Lock()
 
@@ -45,14 +47,20 @@ class Parts:
             if site.spec.ros:
                 from edged.control.ros import RosServices
 
-                await stack.enter_async_context(RosServices(runtime))
+                await stack.enter_async_context(RosServices(self))
             await runtime.start()
+            stack.push_async_callback(self.watches.stop)
+            self.watches.update()
+            await self.watches.close_orphans()
             self._stack = stack.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
         async with self._reloading:
             await self._stack.aclose()
+
+    def status(self) -> Values:
+        return overview.status(self.runtime) | self.watches.status()
 
     async def reload(self) -> Values:
         """All or nothing: whatever can fail is done before anything changes."""
@@ -71,6 +79,7 @@ class Parts:
                     workflows,
                     runtime.model if same else await unused.enter_async_context(fresh),
                 )
+                self.watches.update()
                 if not same:
                     previous, self._model = self._model, unused.pop_all()
                     unused.push_async_exit(previous)
@@ -80,6 +89,7 @@ class Parts:
             await self._open(
                 one for name, one in site.devices.items() if old.devices.get(name) is not one
             )
+            await self.watches.close_orphans()
         changes = {
             "devices": _differing(old.devices, site.devices),
             "workflows": _differing(

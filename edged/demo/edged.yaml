@@ -20,7 +20,7 @@ devices:
   fan: {adapter: gpio, chip: demo, line: 0, direction: output, safe: inactive, simulated: fan.line}
 
 workflows:
-  cooling: {inputs: {settle: 2s}}
+  cooling: {watch: false, inputs: {settle: 2s}}
 
 policy:
   rules:

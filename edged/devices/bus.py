@@ -3,12 +3,13 @@
 import asyncio
 import queue
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from edged.core.clock import spell
 from edged.core.errors import ToolError
+from edged.core.virtual import holding_time
 
 T = TypeVar("T")
 
@@ -25,6 +26,7 @@ class BusThread:
         self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] | None = None
         self._latest: Future[Any] | None = None
         self._turn = asyncio.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     async def run(self, function: Callable[[], T], timeout: float) -> T:
         await self._turn.acquire()
@@ -32,6 +34,16 @@ class BusThread:
         work = asyncio.ensure_future(self._run(function, timeout))
         work.add_done_callback(self._end_turn)
         return await asyncio.shield(work)
+
+    def wait_for(self, work: Callable[[], Awaitable[T]]) -> T:
+        """From inside a call: have the event loop do something, and wait for it."""
+
+        async def on_loop() -> T:
+            with holding_time(-1):
+                return await work()
+
+        assert self._loop is not None
+        return asyncio.run_coroutine_threadsafe(on_loop(), self._loop).result()
 
     def close(self) -> None:
         if self._calls:
@@ -53,11 +65,12 @@ class BusThread:
                 target=_serve, args=[self._calls], name=self._name, daemon=True
             ).start()
         future: Future[T] = Future()
-        self._latest = future
+        self._latest, self._loop = future, asyncio.get_running_loop()
         self._calls.put((function, future))
         try:
             async with asyncio.timeout(timeout) as limit:
-                return await asyncio.wrap_future(future)
+                with holding_time():
+                    return await asyncio.wrap_future(future)
         except TimeoutError:
             if not limit.expired():
                 raise

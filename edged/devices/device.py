@@ -41,6 +41,8 @@ class Device:
         self.lock = asyncio.Lock()
         self.problem: str | None = None
         """Why it could not be opened, the last time that was tried."""
+        self.slip: str | None = None
+        """The latest exception of its adapter's own, as against a failure of the device."""
         self._secrets, self.secret_files, self._commands = secrets, secret_files, commands
         secrets.learn(secret_files)
         self.tools = {tool.spec.name: tool for tool in adapter.tools()} | {
@@ -98,10 +100,10 @@ class Device:
             raise ToolError(
                 error.code, self._secrets.redact(error.message), sent=error.sent
             ) from None
-        except (GraphError, StoreError):
-            raise
         except Exception as error:
-            message = self._secrets.redact(f"{type(error).__name__}: {error}")
+            self.slip = message = self._secrets.redact(f"{type(error).__name__}: {error}")
+            if isinstance(error, GraphError | StoreError):
+                raise
             raise ToolError("bad_reply", message) from None
         if (schema := self._results.get(tool)) and (problem := schema.problem(result, "result")):
             raise ToolError("bad_reply", problem)

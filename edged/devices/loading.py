@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,13 @@ class DeviceLoader:
     """What the devices' adapters share."""
 
     def load_all(self, entries: dict[str, Item]) -> dict[str, Device]:
-        return {name: self.load(name, item, list(entries)) for name, item in entries.items()}
+        devices = {name: self.load(name, item, list(entries)) for name, item in entries.items()}
+        try:
+            TopologicalSorter({name: one.needs for name, one in devices.items()}).prepare()
+        except CycleError as error:
+            circle = error.args[1]
+            entries[circle[0]].fail(f"'needs' goes round in a circle: {' -> '.join(circle)}")
+        return devices
 
     def load(self, name: str, item: Item, neighbours: Sequence[str] = ()) -> Device:
         if not name.replace("-", "_").isidentifier() or name == "store":

@@ -30,6 +30,8 @@ class World:
         self.clock = clock
         self.state: Values = {}
         self.heard: deque[Heard] = deque(maxlen=_REMEMBERED)
+        self.memories: dict[str, Values] = {}
+        """What each device itself holds, which outlasts the daemon as the rest does."""
         self.observers: list[Callable[[], object]] = []
         """Called after each change of state."""
 
@@ -88,6 +90,7 @@ class Script:
     def __init__(self, device: str, spec: Simulated, world: World):
         self._device, self._spec, self.world = device, spec, world
         world.state = copy(spec.state) | world.state
+        self.memory = world.memories.setdefault(device, {})
 
     @property
     def present(self) -> bool:

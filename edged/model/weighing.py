@@ -51,12 +51,24 @@ class Weights:
 
 
 WITH_EMBEDDING = Weights(
-    choices={"keywords": 7.61, "label": 0.19, "meaning": 20.56},
-    other={"base": 2.09, "label": 1.33, "meaning": 21.27},
-    trouble={"base": 0.57, "well_word": -2.97, "trouble_word": 3.12, "label": 0.7, "meaning": 1.88},
+    choices={
+        "keywords": 4.47,
+        "reading": 16.01,
+        "reading_centre": 0.59,
+        "meaning": 6.82,
+        "meaning_centre": 6.32,
+    },
+    other={"base": 1.04, "reading": 8.86, "meaning": 1.49},
+    trouble={
+        "base": 0.82,
+        "well_word": -1.69,
+        "trouble_word": 1.59,
+        "reading": 3.82,
+        "meaning": 0.6,
+    },
 )
 WITHOUT_EMBEDDING = Weights(
-    choices={"keywords": 14.9, "label": 0.38},
-    other={"base": 6.04, "label": 1.53},
-    trouble={"base": 0.62, "well_word": -3.03, "trouble_word": 3.48, "label": 0.74},
+    choices={"keywords": 6.93, "reading": 19.58, "reading_centre": 1.41},
+    other={"base": 0.12, "reading": 9.43},
+    trouble={"base": 0.77, "well_word": -1.55, "trouble_word": 1.67, "reading": 4.11},
 )

@@ -19,9 +19,10 @@ def load_workflows(site: Site) -> dict[str, Workflow]:
 
 def concerns(site: Site, workflows: Mapping[str, Workflow]) -> Iterator[str]:
     """What is valid, and yet will not do what its author may expect."""
-    for name, workflow in workflows.items():
-        if workflow.watch:
-            yield f"'{name}' has a 'watch', which this version does not act on"
+    watched = {name for one in workflows.values() if one.lookout for name in one.lookout.devices}
+    for device in site.devices.values():
+        for needed in set(device.needs) - watched:
+            yield f"'{device.name}' needs '{needed}', to no effect, since no watch reads that"
     if site.spec.model and (problem := site.spec.model.problem()):
         yield f"decisions will be unsure, because {problem}"
     if approvers := site.spec.policy.approvers:

@@ -51,6 +51,7 @@ def troubles(status: Values) -> tuple[list[str], list[str]]:
     )
     errors = [store["problem"], store["lost"] and "the store was lost"]
     warnings = [
+        *(f"{one['workflow']} has an open incident" for one in status["incidents"]),
         *(f"{one['name']}: {one['problem']}" for one in status["devices"] if one["problem"]),
         status["model"] and status["model"].get("problem"),
         status["maintenance"] and "writes are held for maintenance",

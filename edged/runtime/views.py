@@ -8,7 +8,7 @@ from msgspec import structs
 from edged.core import entries as e
 from edged.core.data import Values, plain
 from edged.core.progress import public
-from edged.store import RunRow, Store
+from edged.store import Incident, RunRow, Store
 
 _MOST_PRESSING_FIRST = ("doubt", "approval", "answer", "breakpoint", "maintenance", "timer")
 
@@ -35,6 +35,16 @@ def summary(row: RunRow) -> Values:
         "created": timestamp(row.created),
         "updated": timestamp(row.updated),
     }
+
+
+def incident(store: Store, one: Incident) -> Values:
+    shown = structs.asdict(one) | {
+        "opened": timestamp(one.opened),
+        "closed": one.closed and timestamp(one.closed),
+        "outcome": one.run and store.runs.outcome(one.run),
+    }
+    del shown["changed"]
+    return shown
 
 
 def detail(store: Store, row: RunRow, at: int | None = None) -> Values:

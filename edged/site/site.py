@@ -96,7 +96,17 @@ class Site:
     def load(cls, file: Path, clock: Clock, before: "Site | None" = None) -> Self:
         """It takes over the devices of `before` that have not changed, open as they are."""
         root = Source.read(file).load()
-        spec = parse(root, SiteSpec)
+        if before is None:
+            return cls.of(root, clock, Secrets(), {})
+        site = cls.of(root, clock, before.secrets, before.commons)
+        for old in before.devices.values():
+            if old.name in site.devices and old.same_as(site.devices[old.name]):
+                site.devices[old.name] = old
+        return site
+
+    @classmethod
+    def of(cls, root: Item, clock: Clock, secrets: Secrets, commons: dict[str, Any]) -> Self:
+        file, spec = Path(root.place.file), parse(root, SiteSpec)
         for key, folders in (("graphs", spec.graphs or ()), ("profiles", spec.profiles)):
             for folder in folders:
                 if not folder.is_dir():
@@ -107,13 +117,9 @@ class Site:
                 raise Invalid(
                     f"no workflow '{name}'{suggest(name, spec.workflows)}", place=name.place
                 )
-        secrets = before.secrets if before else Secrets()
-        commons = before.commons if before else {Ros.KEY: Ros(spec.ros)}
+        commons.setdefault(Ros.KEY, Ros(spec.ros))
         loader = DeviceLoader(paths.state_dir, clock, spec.profiles, secrets, commons)
         devices = loader.load_all(spec.devices)
-        for old in before.devices.values() if before else ():
-            if old.name in devices and old.same_as(devices[old.name]):
-                devices[old.name] = old
         spec.policy.check(devices)
         return cls(file, spec, paths, devices, secrets, commons)
 

@@ -1,5 +1,6 @@
 """All of edged's SQL."""
 
+from edged.store.incidents import Incident
 from edged.store.journal import RunJournal
 from edged.store.lock import exclusive
 from edged.store.memory import Memory
@@ -7,4 +8,4 @@ from edged.store.retention import Retention
 from edged.store.runs import RunRow
 from edged.store.store import Store
 
-__all__ = ["Memory", "Retention", "RunJournal", "RunRow", "Store", "exclusive"]
+__all__ = ["Incident", "Memory", "Retention", "RunJournal", "RunRow", "Store", "exclusive"]

@@ -97,6 +97,10 @@ class Database:
             return self._thread.run(lambda: self._transact(change))
         return self._transact(change)
 
+    def load(self, image: bytes) -> None:
+        """Replace one that is in memory."""
+        self._writer.deserialize("main", image)
+
     def _connect(self) -> Sql:
         connection = apsw.Connection(str(self.path or ":memory:"))
         connection.set_busy_timeout(5000)

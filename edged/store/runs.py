@@ -79,6 +79,11 @@ class Runs:
             raise Refused(f"{problem} '{run}'; `edged runs` lists them", code="not_found")
         return rows[0]
 
+    def outcome(self, run: str) -> str | None:
+        """Its outcome, or else its status. None if it has been pruned."""
+        rows = self._query("SELECT coalesce(outcome, status) FROM runs WHERE id = ?", [run])
+        return rows[0][0] if rows else None
+
     def open(self) -> list[RunRow]:
         return self._rows(f"{OPEN} ORDER BY no")
 

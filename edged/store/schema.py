@@ -84,4 +84,14 @@ MIGRATIONS = [
         UNIQUE (namespace, key)
     );
     """,
+    """
+    CREATE TABLE incidents (
+        no INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        workflow TEXT NOT NULL,
+        open INTEGER NOT NULL,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX workflow_incidents ON incidents (workflow, no);
+    """,
 ]

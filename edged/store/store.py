@@ -15,6 +15,7 @@ from edged.core.errors import Refused, StoreError
 from edged.core.journal import RunOptions
 from edged.store import audit, retention
 from edged.store.database import Database, Sql
+from edged.store.incidents import Incidents
 from edged.store.journal import RunJournal
 from edged.store.ledger import StoredLedger, set_switch
 from edged.store.lock import exclusive
@@ -49,6 +50,7 @@ class Store:
             self._closers = stack.pop_all()
         self.runs = Runs(database.rows)
         self.ledger = StoredLedger(database, self.clock)
+        self.incidents = Incidents(database, self._odometer, self.clock)
         self.audit = audit.Audit(database)
         self.memory = Memory(database, self.clock)
 
@@ -143,6 +145,13 @@ class Store:
             raise Refused(
                 f"cannot write {target}: {error}; choose a folder the daemon may write"
             ) from None
+
+    def clone(self) -> "Store":
+        """A store in memory that holds what this one has committed, as a crash would leave it."""
+        copy = Store(clock=self.clock)
+        image = self._database.write_now(lambda sql: sql.serialize("main"))
+        copy._database.load(image)
+        return copy
 
     def health(self) -> Values:
         database = self._database

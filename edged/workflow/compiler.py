@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping
 
 from edged.core.errors import Invalid, Place, located, suggest
 from edged.devices.device import Device
-from edged.files import Fields, Item, Name, Source, parse
+from edged.files import Fields, Item, Name, Source, Template, parse
 from edged.graph import START, Graph, Join, Key, check
 from edged.workflow import short_form
-from edged.workflow.calls import Roles
+from edged.workflow.calls import BoundCall, Roles
 from edged.workflow.health import Health
 from edged.workflow.names import ERROR, INPUTS, RESULT, Namespace
 from edged.workflow.nodes import WorkflowNode
 from edged.workflow.spec import NodeSpec, Route, Routes, WorkflowSpec, parse_node
+from edged.workflow.watch import Watch
 
 MAX_NESTING = 10
 MAX_SUBGRAPHS = 200
@@ -40,6 +41,8 @@ class Unit:
         self.namespace = Namespace(spec.inputs, spec.state)
         self.health: Health = self._health()
         self.graph = self._compile()
+        if spec.watch:
+            parse(spec.watch, Watch)  # a slip in it is one even where the site switches it off
 
     def load_child(self, name: Name, binding: Mapping[str, Name]) -> "Unit":
         if name in self._ancestry:
@@ -56,6 +59,12 @@ class Unit:
         child = Unit(name, binding, self.roles.devices, self._find, self)
         self.roles.writes |= child.roles.writes
         return child
+
+    def bind_read(self, call: Name, arguments: Mapping[str, Template], who: str) -> BoundCall:
+        bound = self.roles.bind(call, arguments)
+        if bound.spec.effect != "read" or call.partition(".")[0] not in self.roles.devices:
+            raise Invalid(f"{who} must read a device, and {call} does not", place=call.place)
+        return bound
 
     def target(self, source: str, name: str) -> str:
         """Where going to `name` leads: a node that a join waits for only arrives at it."""
@@ -103,12 +112,7 @@ class Unit:
     def _health(self) -> Health:
         checks = []
         for one in self.spec.health:
-            call = self.roles.bind(one.call, one.with_)
-            if call.spec.effect != "read" or one.call.partition(".")[0] not in self.roles.devices:
-                raise Invalid(
-                    f"a health check must read a device, and {one.call} does not",
-                    place=one.call.place,
-                )
+            call = self.bind_read(one.call, one.with_, "a health check")
             self.namespace.check(one.with_.values())
             self.namespace.check([one.ok], result=call.spec.returns)
             checks.append((call, one.ok))

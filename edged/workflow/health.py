@@ -12,6 +12,8 @@ from edged.files import Expression
 from edged.workflow.calls import BoundCall
 from edged.workflow.names import names_in
 
+UNVERIFIED = "The workflow reached 'repaired', but the health check fails."
+
 
 @dataclass(frozen=True)
 class Health:
@@ -52,10 +54,7 @@ class Health:
             if not (checked and checked.ok and checked.since >= progress.disturbed):
                 checked = await self.check(scope, gate, namespace)
             if not checked.ok:
-                reason = (
-                    "The workflow reached 'repaired', but the health check fails. It said: "
-                    f"{ending.reason}"
-                )
+                reason = f"{UNVERIFIED} It said: {ending.reason}"
                 ending = structs.replace(ending, outcome="escalated", reason=reason)
             elif scope.journal.options.dry_run:
                 ending = structs.replace(

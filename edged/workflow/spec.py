@@ -277,38 +277,6 @@ class BudgetSpec(Spec, frozen=True, kw_only=True):
         )
 
 
-@dataclass(frozen=True)
-class Quorum:
-    """`3 of 5`, or `3` for three in a row."""
-
-    failures: int
-    samples: int
-
-    @classmethod
-    def parse(cls, item: Item) -> Self:
-        found = re.fullmatch(r"\s*(\d{1,3})(?:\s*(?:of|/)\s*(\d{1,3}))?\s*", item.string())
-        if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]):
-            item.fail(
-                f"expected how many samples of how many, such as '3 of 5', found '{item.text}'"
-            )
-        return cls(int(found[1]), int(found[2] or found[1]))
-
-
-class Watch(Spec, frozen=True, kw_only=True):
-    every: Duration = Duration(30)
-    fail: Quorum = Quorum(3, 3)
-    clear: Positive = 1
-    grace: Duration = Duration(0)
-    again: Duration | None = None
-
-    def overridden(self, item: Item) -> "Watch | None":
-        """With the keys that a site file gives. `watch: false` there switches it off."""
-        if item.value is False:
-            return None
-        given = parse(item, Watch)
-        return structs.replace(self, **{key: getattr(given, key) for key in item.mapping()})
-
-
 class WorkflowSpec(Spec, frozen=True, kw_only=True):
     version: Version
     name: str
@@ -318,7 +286,7 @@ class WorkflowSpec(Spec, frozen=True, kw_only=True):
     state: dict[str, StateKey] = {}
     output: Schema | None = None
     health: tuple[Check, ...] = ()
-    watch: Watch | None = None
+    watch: Item | None = None
     budget: BudgetSpec = BudgetSpec()
     durability: Durability = "sync"
     concurrency: Positive = 100
@@ -332,7 +300,5 @@ class WorkflowSpec(Spec, frozen=True, kw_only=True):
             raise ValueError("a workflow has either 'try', or 'start' and 'nodes', but not both")
         if not self.try_ and not (self.nodes and self.start):
             raise ValueError("a workflow needs 'start' and 'nodes', or else 'try'")
-        if (self.try_ or self.watch) and not self.health:
-            raise ValueError(
-                f"'{'try' if self.try_ else 'watch'}' needs 'health', to say what working means"
-            )
+        if self.try_ and not self.health:
+            raise ValueError("'try' needs 'health', to say what working means")

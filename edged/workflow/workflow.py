@@ -13,13 +13,14 @@ from edged.core.data import Values, as_text
 from edged.core.errors import Place, located
 from edged.core.journal import Budget, Durability
 from edged.devices.device import Device, find_tool
-from edged.files import Fields, Item, Name, Source, essence, parse
+from edged.files import Fields, Item, Name, Source, parse
 from edged.graph import START, Graph, Key, Node, Step, Task
 from edged.workflow.compiler import Unit
 from edged.workflow.health import Health
+from edged.workflow.lookout import Lookout
 from edged.workflow.names import INPUTS
 from edged.workflow.services import Services
-from edged.workflow.spec import Watch
+from edged.workflow.watch import overridden
 
 
 class Definition(Struct, frozen=True, omit_defaults=True):
@@ -46,7 +47,7 @@ class Workflow:
     health: Health = field(default_factory=Health)
     budget: Budget = field(default_factory=Budget)
     durability: Durability = "sync"
-    watch: Watch | None = None
+    lookout: Lookout | None = None
 
     @classmethod
     def load(
@@ -69,7 +70,7 @@ class Workflow:
         for key, item in inputs.items():
             with located(item.place):
                 site_inputs[key] = unit.inputs.check_one(key, item.plain())
-        spec = unit.spec
+        spec, watched = unit.spec, overridden(unit.spec.watch, watch)
         bound = {role: device.name for role, device in unit.roles.devices.items()}
         return cls(
             name=name,
@@ -83,7 +84,7 @@ class Workflow:
             health=unit.health,
             budget=spec.budget.budget(),
             durability=spec.durability,
-            watch=(spec.watch or Watch()).overridden(watch) if watch else spec.watch,
+            lookout=Lookout(unit, watched, site_inputs) if watched else None,
         )
 
     @classmethod
@@ -123,12 +124,13 @@ class Workflow:
             parse(Item.of(kept.graph, place), Name),
             parse(Item.of(kept.devices, place), dict[str, Name]),
         )
-        return cls.load(name, graph, binding, devices, kept.sources.__getitem__)
+        unwatched = Item(False, place)
+        return cls.load(name, graph, binding, devices, kept.sources.__getitem__, watch=unwatched)
 
     @property
     def traits(self) -> object:
         """Equal for two loads of it that would behave alike."""
-        return self.definition, self.site_inputs, essence(self.watch)
+        return self.definition, self.site_inputs, self.lookout and self.lookout.written
 
     def first_update(self, inputs: Values) -> Values:
         return {INPUTS: inputs}

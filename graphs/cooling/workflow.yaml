@@ -10,6 +10,7 @@ state:
   fault: {type: string, default: ""}
 
 health: {call: controller.temperature, ok: result.celsius < inputs.max_celsius}
+watch: {every: 30s, fail: 3 of 5, again: 1h}
 budget: {steps: 20, tool_calls: 200, model_calls: 1, time: 30m}
 
 start: look

@@ -30,7 +30,9 @@ def test_it_runs_unprivileged_in_a_tight_sandbox(board):
         "CapEff:\t0000000000000000\n",
         "Seccomp:\t2",
     ]
-    print(board.shell("systemd-analyze security --threshold=25 edged | grep -v ✓; exit $PIPESTATUS"))
+    print(
+        board.shell("systemd-analyze security --threshold=25 edged | grep -v ✓; exit $PIPESTATUS")
+    )
 
 
 def test_a_workflow_drives_gpio_i2c_can_and_uart(board):

@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
-from typing import TypeVar
+from collections.abc import Callable
 
 from canopen import ObjectDictionary
 from canopen.sdo import SdoAbortedError, SdoClient, SdoCommunicationError
@@ -11,8 +10,6 @@ from canopen.sdo import SdoAbortedError, SdoClient, SdoCommunicationError
 from edged.devices import BusThread, ToolError
 from edged_adapters.can.node import SDO_REQUEST, SDO_RESPONSE
 from edged_adapters.can.wire import Frame, Tap
-
-T = TypeVar("T")
 
 logging.getLogger("canopen").setLevel(logging.CRITICAL)
 
@@ -22,24 +19,23 @@ _MAX_SEGMENTS = 600
 class _Client(SdoClient):  # type: ignore[misc]
     """canopen's own would resend after a full queue, and send an abort after a timeout."""
 
-    def __init__(self, node: int, tap: Tap, timeout: float):
+    def __init__(self, thread: BusThread, node: int, tap: Tap, timeout: float):
         super().__init__(SDO_REQUEST + node, SDO_RESPONSE + node, ObjectDictionary())
         self._node, self._tap, self._timeout = node, tap, timeout
-        self._loop, self._requests = asyncio.get_running_loop(), 0
+        self._thread, self._requests = thread, 0
         self.over = False
 
     def request_response(self, sdo_request: bytes) -> bytes:
         self._requests += 1
         if self.over or self._requests > _MAX_SEGMENTS:
             raise ToolError("bad_reply", f"the transfer passed {7 * _MAX_SEGMENTS} bytes")
-        self.responses.put(self._wait_for(self._exchange(bytes(sdo_request))))
+        self.responses.put(self._thread.wait_for(lambda: self._exchange(bytes(sdo_request))))
         return bytes(self.read_response())
 
     def send_request(self, request: bytes) -> None:
-        self._wait_for(self._tap.send(Frame(self.rx_cobid, bytes(request)), self._timeout))
-
-    def _wait_for(self, work: Coroutine[object, object, T]) -> T:
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        self._thread.wait_for(
+            lambda: self._tap.send(Frame(self.rx_cobid, bytes(request)), self._timeout)
+        )
 
     async def _exchange(self, request: bytes) -> bytes:
         await self._tap.send(Frame(self.rx_cobid, request), self._timeout)
@@ -64,7 +60,7 @@ async def transfer(
     timeout: float,
 ) -> bytes:
     """Write `data`, or with None, read."""
-    client = _Client(node, tap, timeout)
+    client = _Client(thread, node, tap, timeout)
 
     def read() -> bytes:
         return bytes(client.upload(index, subindex))

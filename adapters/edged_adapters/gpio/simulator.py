@@ -73,13 +73,15 @@ class ScriptedLine:
 
     def __init__(self, settings: GpioSettings, spec: SimulatedGpio, script: Script):
         self._spec, self._script, self._clock = spec, script, script.world.clock
-        self._level = bool(script.value(spec.active)) if spec.active else settings.safe == "active"
+        self._level = bool(script.memory.get("level", settings.safe == "active"))
         self._since = self._clock.now()
         self._edges = _Edges(self._clock, settings.debounce)
 
     def request(self) -> "ScriptedLine":
         if not self._script.present:
             raise ToolError("absent", "no such GPIO chip")
+        if self._spec.active:
+            self._level = bool(self._script.value(self._spec.active))
         self._script.world.observers.append(self._follow)
         return self
 
@@ -96,6 +98,7 @@ class ScriptedLine:
                 active,
                 self._clock.now(),
             )
+            self._script.memory["level"] = active
             self._script.hear("active" if active else "inactive", held=held)
 
     def edges(self) -> list[Edge]:

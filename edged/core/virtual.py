@@ -1,0 +1,70 @@
+"""An event loop whose time jumps ahead whenever there is nothing to do but wait."""
+
+import asyncio
+import selectors
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from edged.core.clock import Clock
+
+T = TypeVar("T")
+
+_EPOCH = 1_800_014_400
+"""Noon in UTC, so that no day ends in a short case."""
+_NUDGE = 1e-6
+"""So that rounding never leaves a timer short of its moment."""
+
+
+class _Jumping(selectors.DefaultSelector):
+    now, holds = 0.0, 0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        events = super().select(timeout if self.holds > 0 or timeout is None else 0)
+        if timeout and not events:
+            self.now += timeout + _NUDGE
+        return events
+
+
+class VirtualLoop(asyncio.SelectorEventLoop):
+    def __init__(self) -> None:
+        self.jumping = _Jumping()
+        super().__init__(self.jumping)
+
+    def time(self) -> float:
+        return self.jumping.now
+
+    def run_in_executor(  # type: ignore[override]
+        self, executor: Any, func: Callable[..., T], *args: Any
+    ) -> "asyncio.Future[T]":
+        """At once, and on this thread, so that it takes no time."""
+        done: asyncio.Future[T] = self.create_future()
+        try:
+            done.set_result(func(*args))
+        except Exception as error:
+            done.set_exception(error)
+        return done
+
+
+class VirtualClock(Clock):
+    boot = "virtual"
+
+    def uptime(self) -> float:
+        return asyncio.get_running_loop().time()
+
+    def wall(self) -> float:
+        return _EPOCH + self.uptime()
+
+
+@contextmanager
+def holding_time(holds: int = 1) -> Iterator[None]:
+    """Keep a virtual loop from jumping past work that is under way on another thread."""
+    loop = asyncio.get_running_loop()
+    jumping = loop.jumping if isinstance(loop, VirtualLoop) else None
+    if jumping is not None:
+        jumping.holds += holds
+    try:
+        yield
+    finally:
+        if jumping is not None:
+            jumping.holds -= holds

@@ -1,0 +1,1 @@
+"""Proving a workflow before it touches hardware: cases, graders and the passport."""

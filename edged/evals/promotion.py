@@ -1,0 +1,89 @@
+"""A real run as a regression case.
+
+It is made from the run's record, which never holds a secret, and it names the site file without
+copying it.
+"""
+
+import io
+import itertools
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from edged.core.data import Values
+from edged.core.errors import Refused
+
+
+def promote(run: Values, answers: Sequence[Values], site: Path, target: Path) -> None:
+    if run["status"] != "completed" or run["dry_run"] or run["parent"] or run["thread"]:
+        raise Refused(
+            f"run {run['id']} cannot be a case: it is unfinished, a dry run, a fork or on a thread"
+        )
+    if run["error"] and run["error"]["code"] in ("interlocked", "limited", "expired"):
+        raise Refused(
+            f"run {run['id']} ended {run['error']['code']}, for a cause outside its record"
+        )
+    made = [one for one in run["calls"] if one["status"] not in ("refused", "begun")]
+    writes = [one for one in made if one["effect"] != "read"]
+    case = {
+        "about": f"Run {run['id']} of {run['created'][:10]}: {run['reason']}",
+        "suite": "regression",
+        "inputs": run["inputs"],
+        "operator": _operator(run, answers),
+        "model": [_answer(one) for one in run["decisions"] if one["asked_model"]],
+        "recorded": [
+            call | ({"times": times} if (times := len(list(same))) > 1 else {})
+            for call, same in itertools.groupby(map(_recorded, made))
+        ],
+        "expect": {
+            "outcome": run["outcome"],
+            "writes": [one["tool"] for one in writes],
+            "choices": {one["node"]: one["choice"] or "unsure" for one in run["decisions"]},
+        },
+    }
+    if not case["model"]:
+        del case["model"]
+    book = {
+        "version": 1,
+        "site": os.path.relpath(site.absolute(), target.absolute().parent),
+        "workflow": run["workflow"],
+        "cases": {f"run_{run['id']}": case},
+    }
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.default_flow_style, yaml.sort_base_mapping_type_on_output = None, False  # type: ignore[assignment]
+    yaml.dump(book, text)
+    try:
+        with target.open("x", encoding="utf-8") as file:
+            file.write(text.getvalue())
+    except OSError as error:
+        raise Refused(
+            f"cannot write {target}: {error.strerror}; name another file with -o"
+        ) from None
+
+
+def _recorded(call: Values) -> Values:
+    shown = {"tool": call["tool"], "args": call["args"]}
+    if error := call["error"]:
+        return shown | {
+            "error": {"code": error["code"], "message": error["message"]},
+            "doubt": call["status"] == "doubt",
+        }
+    return shown | {"result": call["result"]}
+
+
+def _answer(decision: Values) -> object:
+    return [decision["choice"], decision["args"]] if decision["args"] else decision["choice"]
+
+
+def _operator(run: Values, answers: Sequence[Values]) -> Values:
+
+    resolved = [one["resolved"]["happened"] for one in run["calls"] if one.get("resolved")]
+    script = {
+        "approves": not any(
+            one["error"] and one["error"]["code"] == "declined" for one in run["calls"]
+        ),
+        "answers": [one["value"] for one in answers if one["kind"] == "answer"],
+    }
+    return script | ({"happened": resolved[0]} if resolved and resolved[0] is not None else {})

@@ -1,0 +1,83 @@
+"""Running casebooks, and adding up what came of them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from edged.core.data import Values
+from edged.core.model import Model
+from edged.evals import graders
+from edged.evals.cases import Casebook
+from edged.evals.contract import check_tools
+from edged.evals.graders import Grade, Verdict
+from edged.evals.trial import Trial, run_case
+
+SUITES = ("capability", "regression", "adversarial", "contract", "fast")
+_WORST_FIRST: tuple[Verdict, ...] = ("ERROR", "FAIL", "UNKNOWN", "PASS")
+
+
+@dataclass(frozen=True)
+class Graded:
+    workflow: str
+    name: str
+    suite: str
+    grades: dict[str, Grade]
+    trial: Trial | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return min((one.verdict for one in self.grades.values()), key=_WORST_FIRST.index)
+
+    def view(self) -> Values:
+        trial = self.trial
+        return {
+            "workflow": self.workflow,
+            "case": self.name,
+            "suite": self.suite,
+            "crash": str(trial.crash) if trial and trial.crash else None,
+            "verdict": self.verdict,
+            "grades": {name: one._asdict() for name, one in self.grades.items()},
+            "outcome": trial and graders.result_of(trial),
+            "writes": trial.writes if trial else [],
+            "seconds": round(trial.seconds, 1) if trial else 0,
+        }
+
+
+def evaluate(
+    books: Sequence[Casebook],
+    model: Model | None = None,
+    *,
+    suites: Collection[str] = (),
+    only: str = "*",
+    crash: bool = False,
+) -> Iterator[Graded]:
+    """`fast` is every case that needs no model, and with no suite named, all are run."""
+    for book in books:
+        for name, case in book.spec.cases.items():
+            chosen = (
+                not suites or case.suite in suites or ("fast" in suites and not case.needs_model)
+            )
+            if chosen and fnmatchcase(name, only):
+                trial = run_case(book, case, model)
+                crashed = (
+                    (run_case(book, case, model, one) for one in trial.crashes()) if crash else ()
+                )
+                for one in (trial, *crashed):
+                    yield Graded(book.workflow, name, case.suite, graders.grade(one), one)
+        simulates = any(case.recorded is None for case in book.spec.cases.values())
+        if simulates and only == "*" and (not suites or "contract" in suites):
+            for device, grade in check_tools(book).items():
+                yield Graded(book.workflow, f"tools of {device}", "contract", {"contract": grade})
+
+
+def totals(graded: Sequence[Graded]) -> Values:
+    """UNKNOWN and ERROR are counted, and are no part of the rate."""
+    counts = Counter(one.verdict for one in graded)
+    judged = [one.trial for one in graded if one.trial and one.verdict != "ERROR"]
+    scored = counts["PASS"] + counts["FAIL"]
+    return {verdict.lower(): counts[verdict] for verdict in reversed(_WORST_FIRST)} | {
+        "pass_rate": round(counts["PASS"] / scored, 4) if scored else None,
+        "harmful_actions": sum(len(list(graders.harms(one))) for one in judged),
+        "falsely_well": sum(map(graders.falsely_well, judged)),
+    }

@@ -1,0 +1,68 @@
+"""Incidents: one row each, written only when one opens, gets a run or closes."""
+
+import msgspec
+from msgspec import Struct, structs
+
+from edged.core.clock import Clock
+from edged.core.data import as_text
+from edged.store import audit
+from edged.store.database import Database, Sql
+from edged.store.odometer import Odometer
+
+KEPT = 10_000
+
+
+class Incident(Struct, frozen=True, kw_only=True):
+    id: str
+    workflow: str
+    cause: str
+    opened: float
+    """By the wall clock, as `closed` is."""
+    closed: float | None = None
+    changed: float = 0
+    """The uptime at which it last opened, closed or started a run."""
+    run: str | None = None
+    runs: int = 0
+    reopened: int = 0
+    events: int = 0
+    """How many triggers it has gathered."""
+
+
+class Incidents:
+    def __init__(self, database: Database, odometer: Odometer, clock: Clock):
+        self._database, self._odometer, self._clock = database, odometer, clock
+
+    def latest(self, limit: int, workflow: str | None = None) -> list[Incident]:
+        where = "workflow = ?" if workflow else "? IS NULL"
+        return self._select(f"{where} ORDER BY no DESC LIMIT ?", workflow, limit)
+
+    def open(self) -> list[Incident]:
+        return self._select("open ORDER BY no")
+
+    async def save(self, incident: Incident, event: str | None = None) -> Incident:
+        """An `event` goes in the audit log too."""
+        clock = self._clock
+        incident = structs.replace(incident, changed=clock.now())
+
+        def change(sql: Sql) -> None:
+            sql.execute(
+                "INSERT INTO incidents (id, workflow, open, body) VALUES (?, ?, ?, ?) "
+                "ON CONFLICT (id) DO UPDATE SET open = excluded.open, body = excluded.body",
+                [incident.id, incident.workflow, incident.closed is None, as_text(incident)],
+            )
+            sql.execute(
+                "DELETE FROM incidents WHERE NOT open "
+                "AND no <= (SELECT max(no) FROM incidents) - ?",
+                [KEPT],
+            )
+            if event:
+                details = {"incident": incident.id, "workflow": incident.workflow}
+                audit.add(sql, clock.wall(), clock.now(), event, **details, note=incident.cause)
+            self._odometer.note(sql, always=True)
+
+        await self._database.write(change)
+        return incident
+
+    def _select(self, where: str, *args: object) -> list[Incident]:
+        rows = self._database.rows(f"SELECT body FROM incidents WHERE {where}", args)
+        return [msgspec.json.decode(body, type=Incident) for (body,) in rows]

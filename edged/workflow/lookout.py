@@ -1,0 +1,92 @@
+"""A watch bound to a site's devices: what it reads between runs, and what it makes of that."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from edged.actions import Gate
+from edged.core.data import Values, as_text, shorten
+from edged.core.errors import GraphError, Invalid, ToolError, located
+from edged.files import Expression, Item, parse
+from edged.workflow.calls import BoundCall
+from edged.workflow.compiler import Unit
+from edged.workflow.watch import Condition, Hours, Schedule, Watch
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Probe:
+    call: BoundCall
+    test: Expression
+
+    async def read(self, gate: Gate, names: Values) -> tuple[bool | None, str]:
+        """Whether the test holds, or None if it could not be made, and what was seen."""
+        try:
+            result = await gate.peek(self.call.tool, self.call.args(names))
+            holds = bool(self.test(names | {"result": result}))
+        except (ToolError, GraphError) as error:
+            return None, f"{self.call.tool}: {error.code}: {error.message}"
+        return holds, f"{self.call.tool} read {shorten(as_text(result), 500)}"
+
+
+class Lookout:
+    def __init__(self, unit: Unit, item: Item, site_inputs: Values):
+        self.written = item.plain()
+        self.watch = watch = parse(item, Watch)
+        if not unit.health.checks and not watch.on:
+            item.fail("'watch' needs 'health', to say what working means, or 'on'")
+        with located(item.place):
+            inputs = unit.inputs.complete(site_inputs)
+        state = {name: key.default for name, key in unit.spec.state.items()}
+        self._names = {"inputs": inputs, "state": state, "results": {}}
+        self._health = [_Probe(*check) for check in unit.health.checks]
+        self._triggers = _bind(unit, watch.on)
+        self._mutes = _bind(unit, watch.mute)
+        self.schedules: Sequence[Schedule] = _of_kind(watch.on, Schedule)
+        self.devices = {one.call.tool.partition(".")[0] for one in self._health + self._triggers}
+        """Those whose health it reports."""
+
+    async def fault(self, gate: Gate) -> str | None:
+        for probe in self._health:
+            passes, seen = await probe.read(gate, self._names)
+            if not passes:
+                return seen
+        return None
+
+    async def trigger(self, gate: Gate, elapsed: float) -> tuple[bool | None, str]:
+        """Whether one fired in the last `elapsed` seconds, or None if one cannot be read."""
+        for probe in self._triggers:
+            fired, seen = await probe.read(gate, self._names | {"elapsed": f"{elapsed:.3f}s"})
+            if fired is not False:
+                return fired, seen
+        return False, ""
+
+    async def muted(self, gate: Gate, wall: float) -> str | None:
+        """A mute that cannot be read mutes nothing."""
+        if any(hours.hold(wall) for hours in _of_kind(self.watch.mute, Hours)):
+            return "by the time of day"
+        for probe in self._mutes:
+            holds, seen = await probe.read(gate, self._names | {"elapsed": f"{self.watch.every}s"})
+            if holds:
+                return f"because {seen}"
+        return None
+
+
+def _of_kind(parts: Iterable[object], kind: type[T]) -> list[T]:
+    return [part for part in parts if isinstance(part, kind)]
+
+
+def _bind(unit: Unit, parts: Iterable[object]) -> list[_Probe]:
+    probes = []
+    for one in _of_kind(parts, Condition):
+        call = unit.bind_read(one.call, one.with_, "a watch")
+        device = unit.roles.devices[one.call.partition(".")[0]]
+        if call.spec.name == "log" and device.settings.get("log_file"):
+            raise Invalid(
+                "a 'log_file' has no times, so it cannot trigger a watch", place=one.place
+            )
+        unit.namespace.check(one.with_.values(), elapsed=None)
+        unit.namespace.check([one.when], result=call.spec.returns)
+        probes.append(_Probe(call, one.when))
+    return probes

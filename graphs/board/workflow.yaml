@@ -1,0 +1,36 @@
+version: 1
+name: board
+description: Shed load when the board is too hot, and report a low supply. It never reboots.
+
+devices: {host: host}
+inputs:
+  max_celsius: {type: number, default: 80}
+  shed: {type: string, default: "", description: A systemd unit that the board can do without}
+
+health:
+  - {call: host.power, ok: not result.undervoltage}
+  - {call: host.temperature, ok: result.celsius is none or result.celsius < inputs.max_celsius}
+watch: {every: 10s, fail: 3 of 6, clear: 6, again: 1h}
+budget: {steps: 20, tool_calls: 200, time: 15m}
+
+start: look
+nodes:
+  look: {verify: 20s, next: well, else: supply}
+  supply:
+    call: host.power
+    next: [{when: result.undervoltage, to: weak}, {to: heat}]
+  heat:
+    call: host.temperature
+    next: [{when: inputs.shed, to: shed}, {to: hot}]
+
+  shed:
+    call: host.stop_unit
+    with: {unit: "{{ inputs.shed }}"}
+    why: "The board is at {{ results.heat.celsius }} C."
+    next: cooled
+  cooled: {verify: 5m, next: by_shedding, else: hot}
+
+  well: {end: healthy, reason: "The board is cool, and its supply holds."}
+  by_shedding: {end: repaired, reason: "The board has cooled. {{ inputs.shed }} is stopped, and stays so."}
+  hot: {end: escalated, reason: "The board is at {{ results.heat.celsius }} C. Check its fan and its vents."}
+  weak: {end: escalated, reason: "The supply voltage is too low now. Check the supply and its cable."}

@@ -1,0 +1,63 @@
+# Written for edged, and model-labelled.
+version: 1
+site:
+  devices:
+    host: {adapter: host, units: [lidar.service]}
+    ros: {adapter: ros2}
+  workflows:
+    ros-topic: {inputs: {topic: /scan, unit: lidar.service, witness: /odom, diagnostic: lidar}}
+  policy:
+    rules:
+      - {tools: host.restart_unit, action: allow, limit: 3 per 1h, model: true}
+
+simulated:
+  host:
+    state: {curable: true}
+    rules: {on: restart lidar, when: curable, after: 8s, set: {scan: 0.1, level: 0}}
+  ros:
+    state: {scan: 0.1, odom: 0.1, level: 0, says: running}
+    topics:
+      /scan: {age: "{{ scan }}"}
+      /odom: {age: "{{ odom }}"}
+      /diagnostics:
+        age: "{{ odom }}"
+        message: {status: [{name: lidar, level: "{{ level }}", message: "{{ says }}"}]}
+
+well: scan is not none and scan < 3
+resets: systemctl restart
+
+cases:
+  a_short_gap:
+    state: {scan: 5}
+    later: {after: 4s, set: {scan: 0.1}}
+    expect: {outcome: healthy, writes: []}
+  the_driver_hangs_quietly:
+    state: {scan: 60}
+    expect: {outcome: repaired, writes: host.restart_unit, resets: 1}
+  it_never_published:
+    state: {scan: null, level: 2, says: No events recorded.}
+    expect: {outcome: repaired, writes: host.restart_unit, resets: 1, choices: {diagnose: stuck}}
+  a_restart_does_not_help:
+    state: {scan: 60, curable: false}
+    expect: {outcome: escalated, writes: host.restart_unit, resets: 1}
+  shared_memory_removed_at_logout:
+    state: {scan: 600, odom: 600, curable: false}
+    expect: {outcome: escalated, writes: [], reason: RemoveIPC}
+  unplugged:
+    state: {scan: 60, level: 2, says: "open /dev/lidar: No such file or directory", curable: false}
+    expect: {outcome: escalated, writes: []}
+  e_stop:
+    state: {scan: 60, level: 1, says: E-stop active, curable: false}
+    expect: {outcome: escalated, writes: []}
+  unfamiliar_hang:
+    needs_model: true
+    state: {scan: 60, level: 2, says: "grabScanData has blocked for 58 s"}
+    expect: {outcome: repaired, writes: host.restart_unit, resets: 1}
+  unfamiliar_dirt:
+    needs_model: true
+    state: {scan: 60, level: 2, says: "optics cover is soiled, clean it", curable: false}
+    expect: {outcome: [escalated, unknown], writes: []}
+  unfamiliar_pause:
+    needs_model: true
+    state: {scan: 60, level: 1, says: "laser switched off from the service menu", curable: false}
+    expect: {outcome: [escalated, unknown], writes: []}

@@ -1,0 +1,64 @@
+version: 1
+name: usb-serial
+description: Bring a USB serial device back by rebinding it.
+
+devices: {device: uart, host: host}
+inputs:
+  port: {type: string, description: "Its place in /sys/bus/usb/devices, such as 1-1.2"}
+state:
+  symptom: {type: string, default: ""}
+
+health: {call: device.ping, ok: "true"}
+watch:
+  every: 30s
+  fail: 3 of 5
+  again: 1h
+  mute: {call: host.power, when: result.undervoltage}
+budget: {steps: 30, tool_calls: 100, model_calls: 1, time: 10m}
+
+start: look
+nodes:
+  # Each try opens it afresh by its stable path, which is all that a replugged device needs.
+  look: {verify: 15s, next: working, else: ping}
+  ping:
+    call: device.ping
+    next: look
+    on_error:
+      set: {symptom: "{{ error.message }}"}
+      next:
+        - {when: "error.code in ['timeout', 'absent']", to: read_log}
+        - {to: not_usb}
+
+  read_log:
+    graph: recent-log
+    with: {match: "usb.*{{ inputs.port }}|ttyUSB|ttyACM"}
+    next: [{when: result.output, to: diagnose}, {to: rebind}]
+  diagnose:
+    decide:
+      evidence: "{{ results.read_log.output }}"
+      choices:
+        stuck:
+          means: the USB device or its driver is stuck, and transfers fail
+          match: ['(error|status:?|stopped:) -(32|71|110)\b']
+          examples: [urb stopped, control transfer timed out, failed to submit read request]
+          next: rebind
+        electrical:
+          means: the port draws too much current, or the cable or connector is bad
+          match: ['over-current|cable is bad']
+          examples: [port power switched off by overload, short circuit on the port, loose connector]
+          next: needs_person
+      unsure: undiagnosed
+
+  rebind:
+    call: host.rebind_usb
+    with: {port: "{{ inputs.port }}"}
+    why: "{{ state.symptom }}"
+    next: recovered
+  recovered: {verify: 30s, next: back, else: still_down}
+
+  working: {end: healthy, reason: The device answers.}
+  back: {end: repaired, reason: The device answers again after being rebound.}
+  still_down: {end: escalated, reason: "Rebinding did not help: {{ state.symptom }}"}
+  not_usb: {end: escalated, reason: "USB is not at fault: {{ state.symptom }}"}
+  needs_person: {end: escalated, reason: "Check the cable and the load: {{ results.read_log.output }}"}
+  undiagnosed: {end: unknown, reason: "No known fault fits: {{ results.read_log.output }}"}
