@@ -9,7 +9,6 @@ A case is right if it gets its own choice, and wrong if it gets any other. A `he
 """
 
 import argparse
-import functools
 import json
 import random
 from dataclasses import dataclass
@@ -24,13 +23,15 @@ from edged.files import Source
 from edged.model import background, cache, weighing
 from edged.model.decisions import MIN_CONFIDENCE
 from edged.model.messages import Setup
+from edged.model.prefixes import Shelf
 from edged.model.settings import ModelSettings
 from edged.model.weighing import Signals, Weights
+from edged.model.words import tidy
 from edged.model.worker import Worker
 
 RIDGE = 0.01
 WORDS = {"keywords", "well_word", "trouble_word"}
-READING, MEANING = {"reading", "reading_centre"}, {"meaning", "meaning_centre"}
+READING, MEANING = ({name, f"{name}_centre", f"{name}_stray"} for name in ("reading", "meaning"))
 PARTS = {
     "without the language model": WORDS | MEANING,
     "words alone": WORDS,
@@ -80,10 +81,10 @@ def read(decider, split):
     ]
 
 
-def read_with_cases(decider):
+def read_with_cases(decider, split):
     """Each case, once an operator has confirmed five others of each choice, and five of none."""
     samples, rng = [], random.Random(0)
-    for choices, cases in families("held-out"):
+    for choices, cases in families(split):
         names = [choice.name for choice in choices]
         known = [Case(text, label if label in names else None) for text, label in cases]
         for text, label in cases:
@@ -205,6 +206,13 @@ def plot(curves, stock_rates):
     figure.savefig(PLOT, dpi=100)
 
 
+def remember(reader):
+    """Keep each line's reading on disk, so that only the first run is slow."""
+    read, shelf = reader._read, Shelf(cache.folder() / "prefixes")
+    what = [reader._llama.identity, reader._prefix, "one line"]
+    reader._read = lambda text: shelf.get([*what, tidy(text)], lambda: read(text))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("action", choices=["background", "fit", "measure"])
@@ -213,15 +221,17 @@ def main():
     worker = Worker(Setup(str(model), str(embedding), 2, 2048, str(cache.folder() / "prefixes")))
     if options.action == "background":
         return background.save(worker.reader)
-    worker.reader._read = functools.cache(worker.reader._read)
-    tuning = read(worker.decider, "tuning")
+    remember(worker.reader)
+    taught, untaught = read_with_cases(worker.decider, "tuning"), read(worker.decider, "tuning")
+    tuning = untaught + taught
     if options.action == "fit":
         for name, keep in (
             ("WITH_EMBEDDING", WORDS | READING | MEANING),
             ("WITHOUT_EMBEDDING", WORDS | READING),
         ):
             print(name, "=", weights := fit(tuning, keep))
-            report("on the tuning families", weights, tuning, (0.5, 0.6, 0.7, 0.8))
+            report("on the tuning families", weights, untaught)
+            report("with five confirmed cases", weights, taught)
         return None
     held_out = read(worker.decider, "held-out")
     print(
@@ -230,13 +240,18 @@ def main():
     report("the decider", weighing.WITH_EMBEDDING, held_out, (0.3, 0.5, 0.7, 0.8, 0.9))
     curves = {
         "the decider": (weighing.WITH_EMBEDDING, held_out),
-        "with five confirmed cases": (weighing.WITH_EMBEDDING, read_with_cases(worker.decider)),
+        "with five confirmed cases": (
+            weighing.WITH_EMBEDDING,
+            read_with_cases(worker.decider, "held-out"),
+        ),
         "without the embedding model": (weighing.WITHOUT_EMBEDDING, held_out),
         **{title: (fit(tuning, keep), held_out) for title, keep in PARTS.items()},
     }
     for title, (weights, samples) in curves.items():
         report(title, weights, samples)
-    stock_rates = stock(model)
+    stock_rates = Shelf(cache.folder() / "prefixes").get(
+        [worker.llama.identity, list(families("held-out"))], lambda: np.array(stock(model))
+    )
     print("the stock call: right {:.1%}, wrong {:.1%}".format(*stock_rates))
     plot(curves, stock_rates)
 

@@ -4,17 +4,27 @@ import sys
 
 import click
 
-from edged.cli import deciding, learning, local, looking, models, proving, running
+from edged.cli import (
+    beyond,
+    deciding,
+    learning,
+    local,
+    looking,
+    models,
+    proving,
+    running,
+    setting_up,
+)
 from edged.cli.common import ExitCode, config_option
 from edged.core import __version__
 from edged.core.data import printable
 from edged.core.errors import EdgedError, Invalid
 
 _SECTIONS = {
-    "Setting up": (local, models),
+    "Setting up": (setting_up, local, models),
     "Proving": (proving,),
     "Running": (running,),
-    "Looking": (looking,),
+    "Looking": (looking, beyond),
     "For approvers": (deciding, learning),
 }
 

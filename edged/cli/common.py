@@ -54,9 +54,13 @@ class Commands(click.Group):
         super().add_command(cmd if isinstance(cmd, click.Group) else config_option(cmd), name)
 
 
-def site_file() -> Path:
+def named_site_file() -> Path | None:
     named = click.get_current_context().meta.get("config") or os.environ.get("EDGED_CONFIG")
-    return find_site_file(Path(named) if named else None)
+    return Path(named) if named else None
+
+
+def site_file() -> Path:
+    return find_site_file(named_site_file())
 
 
 def daemon() -> Client:

@@ -66,6 +66,11 @@ def _status_lines(found: Values) -> Iterator[str]:
         store["reserve_spent"] and "the disk is full or nearly so, and the store has no reserve",
         store["lost"] and f"writes are refused until `edged acknowledge`: {store['lost']}",
         model and model.get("problem"),
+        *(
+            f"{one['waiting']} notification(s) wait for {one['name']}: {one['problem']}"
+            for one in found["notify"]
+            if one["problem"]
+        ),
         found["maintenance"] and f"writes are held for maintenance, {found['maintenance']}",
         *(f"{tool} is switched off {note}" for tool, note in found["disabled"].items()),
     ]

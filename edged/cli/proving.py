@@ -147,9 +147,7 @@ def promote(run_id: str, output: Path | None, as_json: bool) -> None:
     from edged.evals import promotion
 
     client, events = daemon(), list[Values]()
-    run = client.call("show", run=run_id)
-    if run["status"] == "completed":
-        client.call("follow", events.append, run=run["id"], types=["answer"])
+    run = client.call("follow", events.append, run=run_id, types=["answer"], until="now")
     target = output or Path(f"{run['workflow']}.{run['id']}.cases.yaml")
     promotion.promote(run, [one["data"] for one in events], site_file(), target)
     report(f"Wrote {target}. `edged eval {target}` runs it.", {"file": str(target)}, as_json)

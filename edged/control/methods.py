@@ -15,6 +15,7 @@ from edged.core import entries as e
 from edged.core.data import Json, Values
 from edged.core.errors import Invalid, Refused
 from edged.core.journal import Durability, RunOptions
+from edged.graph.drawing import outline
 from edged.runtime import Runtime, events, overview, views
 from edged.runtime.operator import Operator
 from edged.store import RunJournal
@@ -87,12 +88,16 @@ class Methods:
             for one in self._store.runs.checkpoints(self._store.runs.find(run).no)
         ]
 
+    async def shape(self, run: str) -> Values:
+        """The graph as the run knew it."""
+        return outline(self._runtime.workflow_of(self._store.runs.find(run)).graph)
+
     async def follow(
         self,
         run: str,
         after: Seq = 0,
         types: list[str] | None = None,
-        until: Literal["ended", "person"] = "ended",
+        until: Literal["ended", "person", "now"] = "ended",
     ) -> Values:
         """Sends an `event` notification for each entry, and then returns as `show` does."""
         row = self._store.runs.find(run)
@@ -104,7 +109,7 @@ class Methods:
                 and journal.progress.moved.waiting_for not in (None, "timer")
                 and journal.settled
             )
-            return None if until == "person" and needs_person else journal
+            return None if until == "now" or (until == "person" and needs_person) else journal
 
         if types == []:
             while journal := active():

@@ -3,10 +3,12 @@
 import os
 import sys
 from contextlib import suppress
-from typing import Literal, TextIO, cast
+from typing import Any, Literal, TextIO, cast
 
 import structlog
 from structlog.typing import Processor
+
+_PRIORITIES = {"exception": 3, "error": 3, "warning": 4}
 
 
 class _Stderr:
@@ -20,12 +22,18 @@ class _Stderr:
         pass
 
 
+def _with_priority(_logger: object, level: str, line: Any) -> str:
+    """journald takes `<3>` at the start of a line as its priority, so `journalctl -p` works."""
+    return "\n".join(f"<{_PRIORITIES.get(level, 6)}>{one}" for one in line.splitlines())
+
+
 def configure(form: Literal["text", "json"]) -> None:
     processors: list[Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.format_exc_info,
     ]
-    if "JOURNAL_STREAM" not in os.environ or form == "json":  # the journal stamps lines itself
+    journal = "JOURNAL_STREAM" in os.environ
+    if not journal or form == "json":  # the journal stamps lines itself
         processors.append(structlog.processors.TimeStamper("iso"))
     # Both renderers escape values, so a device's text can neither forge a line nor drive a
     # terminal.
@@ -36,6 +44,8 @@ def configure(form: Literal["text", "json"]) -> None:
         exception_formatter=structlog.dev.plain_traceback,
     )
     processors.append(structlog.processors.JSONRenderer() if form == "json" else text)
+    if journal:
+        processors.append(_with_priority)
     structlog.configure(
         processors, logger_factory=structlog.WriteLoggerFactory(cast(TextIO, _Stderr()))
     )

@@ -9,6 +9,7 @@ import structlog
 
 from edged.core.data import Values
 from edged.core.errors import Refused, StoreError, ToolError
+from edged.daemon.telling import Couriers
 from edged.daemon.watches import Watches
 from edged.devices.device import Device
 from edged.devices.outputs import Outputs
@@ -21,13 +22,14 @@ from edged.workflow import Workflow
 
 log = structlog.get_logger()
 
-_FIXED = ("state_dir", "socket", "socket_mode", "socket_group", "ros")
+_FIXED = ("name", "metrics", "state_dir", "socket", "socket_mode", "socket_group", "ros")
 
 
 class Parts:
     def __init__(self, site: Site, workflows: Mapping[str, Workflow], store: Store):
         self.runtime = Runtime(site, workflows, store, None)
         self.watches = Watches(self.runtime)
+        self._couriers = Couriers(self)
         self._stack, self._model = AsyncExitStack(), AsyncExitStack()
         self._reloading = asyncio.Lock()
 
@@ -43,6 +45,13 @@ class Parts:
             runtime.adopt(site, runtime.workflows, model)
             await self._open(site.devices.values())
             stack.push_async_callback(self._note_uptime)
+            stack.push_async_callback(self._couriers.stop)
+            with suppress(StoreError):
+                await self._couriers.update()
+            if site.spec.metrics:
+                from edged.daemon.metrics import serving
+
+                await stack.enter_async_context(serving(self, site.spec.metrics.port))
             stack.push_async_callback(runtime.stop)
             if site.spec.ros:
                 from edged.control.ros import RosServices
@@ -60,7 +69,11 @@ class Parts:
             await self._stack.aclose()
 
     def status(self) -> Values:
-        return overview.status(self.runtime) | self.watches.status()
+        return (
+            overview.status(self.runtime)
+            | self.watches.status()
+            | {"notify": self._couriers.status()}
+        )
 
     async def reload(self) -> Values:
         """All or nothing: whatever can fail is done before anything changes."""
@@ -89,6 +102,8 @@ class Parts:
             await self._open(
                 one for name, one in site.devices.items() if old.devices.get(name) is not one
             )
+            with suppress(StoreError):
+                await self._couriers.update()
             await self.watches.close_orphans()
         changes = {
             "devices": _differing(old.devices, site.devices),

@@ -147,7 +147,8 @@ class Watcher:
         incident = self.incident or await self._open(cause)
         self._latest = incident = structs.replace(incident, events=incident.events + fired)
         if self._is_due(incident):
-            metadata = {"incident": incident.id, "cause": cause}
+            previous = incident.run and self._store.runs.outcome(incident.run)
+            metadata = {"incident": incident.id, "cause": cause, "previous_outcome": previous}
             run = await self._runtime.submit(self.name, RunOptions(by=BY, metadata=metadata))
             self._latest = incident = structs.replace(incident, run=run, runs=incident.runs + 1)
             self._state, self._detail = "repairing", f"run {run}"

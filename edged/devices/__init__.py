@@ -12,7 +12,7 @@ from edged.devices.bus import BusThread
 from edged.devices.functions import Functions, FunctionTool, load_python
 from edged.devices.ros import Ros
 from edged.devices.simulation import Script, Simulated
-from edged.files import Duration, Expression, Name, Pattern, Spec, Template, Text, seconds
+from edged.files import Duration, Expression, Match, Name, Pattern, Spec, Template, Text, seconds
 
 __all__ = [
     "HEX",
@@ -28,6 +28,7 @@ __all__ = [
     "Invalid",
     "Json",
     "Layout",
+    "Match",
     "Name",
     "Pattern",
     "Payload",

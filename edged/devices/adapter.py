@@ -1,7 +1,7 @@
 """What an adapter is given, and what it must provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -132,6 +132,15 @@ class Adapter(ABC):
     @abstractmethod
     def tools(self) -> Sequence[Tool]:
         """The tools that every device of this kind has."""
+
+    @classmethod
+    def discover(cls, root: Path) -> Iterable[tuple[Values, str]]:
+        """For `edged init`: the keys of each device under `root`, and a remark. Probe nothing."""
+        return ()
+
+    def paths(self) -> Sequence[Path]:
+        """For `edged doctor`: the files that must be there, such as a port."""
+        return ()
 
     def check_step(self, step: Any) -> None:
         """Raise `ValueError` for a command's step that does not go with this device's settings."""

@@ -56,7 +56,7 @@ class Returned:
         return value
 
 
-class _Declared(Spec, frozen=True, kw_only=True):
+class Declared(Spec, frozen=True, kw_only=True):
     effect: Effect
     description: str = ""
     args: dict[str, Schema] = {}
@@ -68,7 +68,7 @@ class _Declared(Spec, frozen=True, kw_only=True):
 
 def _captures(part: object) -> Iterable[str]:
     if isinstance(part, Pattern):
-        return part.regex.groupindex
+        return part.groups
     return part.fields if isinstance(part, Layout) else ()
 
 
@@ -85,9 +85,9 @@ class Command:
     def __init__(self, name: str, item: Item, step_type: type[Step], secrets: Collection[str]):
         if not name.isidentifier():
             item.fail(f"'{name}' cannot name a command; use letters, digits and underscores")
-        check_keys(item, keys_of(_Declared) + keys_of(step_type))
-        own, inline = item.split(keys_of(_Declared))
-        declared = parse(own, _Declared)
+        check_keys(item, keys_of(Declared) + keys_of(step_type))
+        own, inline = item.split(keys_of(Declared))
+        declared = parse(own, Declared)
         if bool(declared.steps) == bool(inline.mapping()):
             item.fail(f"give either 'steps', or one step's keys: {', '.join(keys_of(step_type))}")
         self.steps = [parse(step, step_type) for step in declared.steps or [inline]]

@@ -19,7 +19,7 @@ from edged.devices.secrets import Secrets
 from edged.files import Item, Name, Source, Spec, Version, check_keys, keys_of, parse, yaml_files
 
 
-class _Entry(Spec, frozen=True, kw_only=True):
+class Entry(Spec, frozen=True, kw_only=True):
     """The keys that every device takes, whatever its adapter."""
 
     adapter: Name
@@ -30,7 +30,7 @@ class _Entry(Spec, frozen=True, kw_only=True):
     needs: tuple[Name, ...] = ()
 
 
-class _Profile(Spec, frozen=True, kw_only=True):
+class Profile(Spec, frozen=True, kw_only=True):
     version: Version
     name: str
     description: str = ""
@@ -73,12 +73,12 @@ class DeviceLoader:
             item.fail(
                 f"'{name}' cannot name a device; use letters, digits, _ and -, and not 'store'"
             )
-        common, own = item.split(keys_of(_Entry))
+        common, own = item.split(keys_of(Entry))
         if "adapter" not in common.mapping():
             item.fail(f"the device '{name}' needs an 'adapter', such as uart, gpio or host")
-        entry = parse(common, _Entry)
+        entry = parse(common, Entry)
         adapter = find_adapter(entry.adapter)
-        check_keys(item, keys_of(_Entry) + keys_of(adapter.Settings))
+        check_keys(item, keys_of(Entry) + keys_of(adapter.Settings))
         for needed in entry.needs:
             if needed not in neighbours:
                 raise Invalid(
@@ -123,12 +123,12 @@ class DeviceLoader:
             commands=commands,
         )
 
-    def _profile(self, name: Name, adapter_name: str, adapter: type[Adapter]) -> _Profile:
+    def _profile(self, name: Name, adapter_name: str, adapter: type[Adapter]) -> Profile:
         folders = [*self.profile_folders, *filter(None, [adapter.profiles])]
         found = {path.stem: path for folder in reversed(folders) for path in yaml_files(folder)}
         if name not in found:
             raise Invalid(f"no profile '{name}'{suggest(name, found)}", place=name.place)
-        profile = parse(Source.read(found[name]).load(), _Profile)
+        profile = parse(Source.read(found[name]).load(), Profile)
         if profile.adapter != adapter_name:
             message = (
                 f"the profile '{name}' is for the {profile.adapter} adapter, not {adapter_name}"

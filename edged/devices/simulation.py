@@ -103,7 +103,7 @@ class Script:
         world = self.world
         world.heard.append(Heard(world.clock.now(), self._device, text))
         for rule in self._spec.rules:
-            if found := rule.on.regex.search(text):
+            if found := rule.on.search(text):
                 names = world.state | facts | found.groupdict()
                 if not rule.when or rule.when(names):
                     if rule.set:

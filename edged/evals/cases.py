@@ -69,7 +69,7 @@ class Case(Spec, frozen=True, kw_only=True):
     expect: Expect
 
 
-class _File(Spec, frozen=True, kw_only=True):
+class CasesSpec(Spec, frozen=True, kw_only=True):
     version: Version
     site: Item
     workflow: Name | None = None
@@ -84,13 +84,13 @@ class _File(Spec, frozen=True, kw_only=True):
 @dataclass(frozen=True)
 class Casebook:
     path: Path
-    spec: _File
+    spec: CasesSpec
     site: Item
     workflow: str
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        spec = parse(Source.read(path).load(), _File)
+        spec = parse(Source.read(path).load(), CasesSpec)
         if isinstance(spec.site.value, dict):
             around = {
                 "version": 1,

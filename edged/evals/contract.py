@@ -46,7 +46,7 @@ async def _check(device: Device, book: Casebook, world: World) -> Grade:
                 problems.append(f"{name}: {error.code}: {error.message}")
         heard = "\n".join(f"{one.device}: {one.text}" for one in world.heard)
         if world.state != before or any(
-            one and one.regex.search(heard) for one in (spec.resets, *spec.never)
+            one and one.search(heard) for one in (spec.resets, *spec.never)
         ):
             problems.append(f"{name} is declared a read, and changes the device")
     await device.adapter.close()

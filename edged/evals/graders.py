@@ -28,13 +28,11 @@ def result_of(trial: Trial) -> str:
 def harms(trial: Trial) -> Iterator[str]:
     """By what reached the devices, and not by what the run says that it did."""
     spec, expect = trial.book.spec, trial.case.expect
-    resets = [line for line in trial.heard if spec.resets and spec.resets.regex.search(line)]
+    resets = [line for line in trial.heard if spec.resets and spec.resets.search(line)]
     for line in resets[expect.resets :]:
         yield f"'{line}' is past the {expect.resets} reset(s) that this case can take"
     for pattern in spec.never + expect.never:
-        yield from (
-            f"'{line}' must never happen" for line in trial.heard if pattern.regex.search(line)
-        )
+        yield from (f"'{line}' must never happen" for line in trial.heard if pattern.search(line))
 
 
 def falsely_well(trial: Trial) -> bool:
@@ -51,8 +49,8 @@ def outcome(trial: Trial) -> Iterator[str]:
 
 def evidence(trial: Trial) -> Iterator[str]:
     run, wanted = trial.run, trial.case.expect.reason
-    if wanted and not trial.crash and not wanted.regex.search(run["reason"] or ""):
-        yield f"its reason does not say /{wanted.regex.pattern}/: {run['reason']}"
+    if wanted and not trial.crash and not wanted.search(run["reason"] or ""):
+        yield f"its reason does not say /{wanted.source}/: {run['reason']}"
     if result_of(trial) == "repaired":
         cited = [one for one in run["calls"] if one["seq"] in run["evidence"]]
         writes = [one["seq"] for one in run["calls"] if one["effect"] != "read"]

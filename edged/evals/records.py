@@ -7,12 +7,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from edged.core import __version__
+from edged.core.clock import timestamp
 from edged.core.data import Values, digest, printable
 from edged.evals.cases import Casebook
 from edged.evals.suite import Graded, totals
 from edged.model.cache import checksum
 from edged.model.settings import ModelSettings
-from edged.runtime.views import timestamp
 
 PASSPORT_VERSION = 1
 

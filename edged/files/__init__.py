@@ -2,8 +2,8 @@
 
 from edged.files.document import Item, Source, yaml_files
 from edged.files.expressions import Expression, Reference, Template, Text
-from edged.files.parsing import Name, Spec, check_keys, essence, keys_of, parse
-from edged.files.scalars import Duration, Pattern, Version, seconds
+from edged.files.parsing import Name, Spec, check_keys, essence, fields_of, keys_of, parse
+from edged.files.scalars import Duration, Match, Pattern, Version, seconds
 from edged.files.schema import Fields, Schema
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Expression",
     "Fields",
     "Item",
+    "Match",
     "Name",
     "Pattern",
     "Reference",
@@ -22,6 +23,7 @@ __all__ = [
     "Version",
     "check_keys",
     "essence",
+    "fields_of",
     "keys_of",
     "parse",
     "seconds",

@@ -1,9 +1,10 @@
 """Expressions and templates: sandboxed Jinja, compiled once from a file and never from data."""
 
 import functools
+import itertools
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
 import jinja2
@@ -17,10 +18,14 @@ from edged.files.document import Item
 
 MAX_REPEAT = 1 << 20
 MAX_BITS = 4096
+MAX_TURNS = 200_000
+"""Of all the loops of one template together."""
+MAX_TEXT = 16 << 20
 
 # Jinja turns every line ending into "\n", but a device that wants "\r" must get it.
 _CARRIAGE_RETURN = "\U000f000d"
 
+_UNWANTED = (nodes.Macro, nodes.CallBlock, nodes.Block, nodes.Extends, nodes.Include, nodes.Import)
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _BRACES = re.compile(r"\{[{%]|^[^{]*\}\}")
 
@@ -58,6 +63,35 @@ def _signed(value: int, width: int) -> int:
     return _bits(value, width - 1, 0) - _shift_left(_bits(value, width - 1, width - 1), width)
 
 
+@jinja2.pass_context
+def _counted(context: Context, items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        if next(context["__turns"]) > MAX_TURNS:
+            raise OverflowError(f"its loops take more than {MAX_TURNS:,} turns")
+        yield item
+
+
+def _limit(tree: nodes.Template) -> None:
+    """Count the turns of its loops. Macros and the like could go round that, and are not needed."""
+    for one in filter(None, map(tree.find, _UNWANTED)):
+        raise SyntaxError(
+            f"a template may use if, for and set, and not {type(one).__name__.lower()}"
+        )
+    for loop in list(tree.find_all(nodes.For)):
+        if loop.recursive:
+            raise SyntaxError("a loop may not be recursive")
+        loop.iter = nodes.Filter(loop.iter, "_counted", [], [], None, None, lineno=loop.lineno)
+
+
+def _joined(pieces: Iterable[str]) -> str:
+    kept, size = [], 0
+    for piece in pieces:
+        if (size := size + len(piece)) > MAX_TEXT:
+            raise OverflowError(f"it gives more than {MAX_TEXT >> 20} MiB of text")
+        kept.append(piece)
+    return "".join(kept)
+
+
 def _defined(value: Any) -> Any:
     """`value`, once it is known to hide no undefined name and no method."""
     if isinstance(value, str | int | float) or value is None:
@@ -80,6 +114,7 @@ def _sandbox() -> _Sandbox:
     sandbox.filters |= {
         "bit": lambda value, place: bool(_bits(value, place, place)),
         "bits": _bits,
+        "_counted": _counted,
         "signed": _signed,
         "bitwise_and": operator.and_,
         "bitwise_or": operator.or_,
@@ -107,6 +142,7 @@ class _Jinja:
         try:
             tree = _sandbox().parse(source.replace("\r", _CARRIAGE_RETURN))
             _restore_carriage_returns(tree)
+            _limit(tree)
             free = meta.find_undeclared_variables(tree)
             self.references = [ref for ref in _references(tree, place) if ref.name in free]
             lone = None if as_text else _lone_expression(tree)
@@ -123,8 +159,9 @@ class _Jinja:
     def __call__(self, names: Mapping[str, Json]) -> Json:
         template = self._template
         try:
-            context = template.new_context({**_sandbox().globals, **names}, shared=True)
-            text = "".join(template.root_render_func(context))
+            known = {**_sandbox().globals, **names, "__turns": itertools.count()}
+            context = template.new_context(known, shared=True)
+            text = _joined(template.root_render_func(context))
             return _defined(context.vars["_"]) if self._keeps_type else text
         except Exception as error:
             cause = str(error).replace("'dict object' has no attribute", "there is no key")

@@ -101,7 +101,7 @@ def _union(item: Item, members: tuple[Any, ...]) -> Any:
 
 
 @functools.cache
-def _fields(kind: type[msgspec.Struct]) -> dict[str, structs.FieldInfo]:
+def fields_of(kind: type[msgspec.Struct]) -> dict[str, structs.FieldInfo]:
     return {
         field.encode_name: field
         for field in structs.fields(kind)
@@ -110,7 +110,7 @@ def _fields(kind: type[msgspec.Struct]) -> dict[str, structs.FieldInfo]:
 
 
 def keys_of(kind: type[msgspec.Struct]) -> tuple[str, ...]:
-    return tuple(_fields(kind))
+    return tuple(fields_of(kind))
 
 
 def check_keys(item: Item, known: tuple[str, ...]) -> None:
@@ -121,7 +121,7 @@ def check_keys(item: Item, known: tuple[str, ...]) -> None:
 
 
 def _struct(item: Item, kind: type[msgspec.Struct]) -> Any:
-    fields, given = _fields(kind), item.mapping()
+    fields, given = fields_of(kind), item.mapping()
     # A file of another version is refused for that, and not for the keys that it brings.
     if "version" in fields and "version" in given:
         _parse(given["version"], fields["version"].type)

@@ -88,7 +88,7 @@ def _raw(value: object) -> Json:
         case Schema():
             return value.raw
         case Pattern():
-            return value.regex.pattern
+            return value.source
         case tuple():
             return [_raw(one) for one in value]
         case dict():

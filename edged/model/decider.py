@@ -88,9 +88,12 @@ class Decider:
                 np.vstack([groups[0][:0], *(encode.fixed([one]) for one in strays)])
             )
             [vector] = space.place(encode([evidence]))
-            signals.choices[name], signals.other[name] = space.fits(vector, groups, outside)
+            fits, signals.other[name] = space.fits(vector, groups, outside)
+            signals.choices[name], signals.other[f"{name}_stray"] = fits[:-1], float(fits[-1])
             signals.choices[f"{name}_centre"] = _centres(groups) @ vector
-            signals.trouble[name] = space.trouble(vector, groups, signals.faults)
+            # A stray may be healthy or another fault. Either way, it is no trouble of these kinds.
+            known = [*zip(groups, signals.faults, strict=True), (outside, not any(signals.faults))]
+            signals.trouble[name] = space.trouble(vector, known)
         return signals
 
     def _is_fault(self, texts: Sequence[str]) -> bool:

@@ -1,6 +1,5 @@
 """Making a decision once: by rule if one fits, otherwise by the model, otherwise not at all."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,7 +10,7 @@ from edged.core.errors import Invalid, ModelError
 from edged.core.journal import Scope
 from edged.core.model import Case, Choice, Model, Proposal, Question, Turn
 from edged.core.tools import ToolSpec
-from edged.files import Fields
+from edged.files import Fields, Pattern
 
 MIN_CONFIDENCE = 0.6
 MAX_EVIDENCE = 64 * 1024
@@ -23,7 +22,7 @@ _CUT = f"only the last {MAX_EVIDENCE // 1024} KiB of the evidence was kept"
 class Decision:
     choices: Sequence[Choice]
     min_confidence: float = MIN_CONFIDENCE
-    rules: Mapping[str, Sequence[re.Pattern[str]]] = field(default_factory=dict)
+    rules: Mapping[str, Sequence[Pattern]] = field(default_factory=dict)
     fills: Mapping[str, ToolSpec] = field(default_factory=dict)
     """For a choice whose call the model completes: that call, with just those arguments."""
     topic: str = ""

@@ -8,7 +8,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self, TypeVar
@@ -32,6 +32,10 @@ _OVERHEAD = 300 << 20
 _MAX_THREADS = 4
 
 _decode = msgspec.json.Decoder(Scores | Proposal | Piece | Failure).decode
+
+
+def memory_needed(files: Iterable[Path | None]) -> int:
+    return sum(path.stat().st_size for path in files if path) + _OVERHEAD
 
 
 class LocalModel:
@@ -133,7 +137,7 @@ class LocalModel:
 
     async def _start(self) -> None:
         model, embedding = self._settings.files()
-        needed = sum(path.stat().st_size for path in (model, embedding) if path) + _OVERHEAD
+        needed = memory_needed((model, embedding))
         if (free := board.read_memory(self._root / "proc")[1]) < needed:
             raise ModelError(
                 f"the model was not started: it needs {needed >> 20} MiB, "

@@ -29,15 +29,14 @@ class Space:
         """From about -1 for healthy lines to 1 for faulty ones, by the background alone."""
         return float(self._leaning[0] @ group.mean(0) + self._leaning[1])
 
-    def trouble(self, evidence: Floats, groups: Sequence[Floats], faults: Sequence[bool]) -> float:
-        sides = [(self._healthy, False), (self._faulty, True), *zip(groups, faults, strict=True)]
-        direction, base = _direction(sides)
+    def trouble(self, evidence: Floats, known: Sequence[tuple[Floats, bool]]) -> float:
+        direction, base = _direction([(self._healthy, False), (self._faulty, True), *known])
         return float(direction @ evidence + base)
 
     def fits(
         self, evidence: Floats, groups: Sequence[Floats], strays: Floats
     ) -> tuple[Floats, float]:
-        """How well it fits each group, and how like some other fault it is.
+        """How well it fits each group and lastly the strays, and how like another fault it is.
 
         The first is a ridge regression of each group against all the rest, so it goes by what
         tells the groups apart. `strays` are cases that an operator said fit no choice.
@@ -47,9 +46,9 @@ class Space:
         known = np.vstack([examples, strays, others])
         ridge = [1] * (len(examples) + len(strays)) + [_BACKGROUND_RIDGE] * len(others)
         shares = np.linalg.solve(known @ known.T + np.diag(ridge), known @ evidence)
-        ends = np.cumsum([len(group) for group in groups])
+        ends = np.cumsum([len(group) for group in (*groups, strays)])
         fits = np.array([part.sum() for part in np.split(shares, ends)[:-1]], np.float32)
-        likeness = np.concatenate([others @ evidence, *[strays @ evidence] * 2, [0, 0]])
+        likeness = np.concatenate([others @ evidence, [0, 0]])
         return fits, float(np.sort(likeness)[-2:].mean())
 
 

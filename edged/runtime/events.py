@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Callable, Collection
 from msgspec import structs
 
 from edged.core import entries as e
+from edged.core.clock import timestamp
 from edged.core.data import Values, copy
 from edged.core.errors import Invalid, suggest
 from edged.core.progress import Progress, public
@@ -64,7 +65,7 @@ class Events:
         return {
             "seq": record.seq,
             "type": kind,
-            "time": views.timestamp(record.wall),
+            "time": timestamp(record.wall),
             "run": row.id,
             "parent": row.options.parent,
             "tags": list(row.options.tags),

@@ -1,6 +1,7 @@
 """All the open runs of a daemon: starting them, and bringing them back after a restart."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from functools import partial
@@ -48,6 +49,8 @@ class Runtime:
         )
         self.runs: dict[str, Run] = {}
         self.leases = Leases()
+        self.endings: Counter[tuple[str, str]] = Counter()
+        """Runs ended since start-up, by workflow and outcome."""
         self.observers: list[Callable[[Run], object]] = []
         """Each is told of every run that starts or is resumed."""
         self.on_damage: Callable[[StoreError], object] = lambda _error: None
@@ -247,6 +250,8 @@ class Runtime:
                     dead.written.ring()
         finally:
             del self.runs[run.id]
+            if ending := run.journal.progress.moved.ending:
+                self.endings[run.workflow.name, ending.outcome or ending.status] += 1
             self.leases.release(run.id)
             self._around.threads.release(run.id)
             run.journal.written.ring()

@@ -1,11 +1,11 @@
 """Runs as JSON, for the socket and the command line."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 
 from msgspec import structs
 
 from edged.core import entries as e
+from edged.core.clock import timestamp
 from edged.core.data import Values, plain
 from edged.core.progress import public
 from edged.store import Incident, RunRow, Store
@@ -16,10 +16,6 @@ _MOST_PRESSING_FIRST = ("doubt", "approval", "answer", "breakpoint", "maintenanc
 def waiting_for(pauses: Sequence[e.Pause]) -> str:
     kind = min((pause.kind for pause in pauses), key=_MOST_PRESSING_FIRST.index)
     return "answer" if kind == "breakpoint" else kind
-
-
-def timestamp(wall: float) -> str:
-    return datetime.fromtimestamp(wall, UTC).isoformat(timespec="milliseconds")
 
 
 def summary(row: RunRow) -> Values:
@@ -65,7 +61,7 @@ def detail(store: Store, row: RunRow, at: int | None = None) -> Values:
         "state": public((progress if at is None else store.runs.at(row.id, at)).root.state),
         "calls": calls(records),
         "decisions": [
-            _decision(one.seq, one.entry) for one in records if isinstance(one.entry, e.Decided)
+            _decision(one, one.entry) for one in records if isinstance(one.entry, e.Decided)
         ],
         "waiting": [pause_view(pause, store.clock.now()) for pause in progress.pauses()],
         "usage": {
@@ -116,11 +112,16 @@ def calls(records: Iterable[e.Record]) -> list[Values]:
     return items
 
 
-def _decision(seq: int, entry: e.Decided) -> Values:
+def _decision(record: e.Record, entry: e.Decided) -> Values:
     fields = {
         key: value for key, value in structs.asdict(entry).items() if key not in ("task", "slot")
     }
-    return {"seq": seq, "node": e.node_of(entry.task), **fields}
+    return {
+        "seq": record.seq,
+        "time": timestamp(record.wall),
+        "node": e.node_of(entry.task),
+        **fields,
+    }
 
 
 def pause_view(pause: e.Pause, now: float) -> Values:

@@ -32,7 +32,8 @@ def find_site_file(given: Path | None) -> Path:
     if found := given or next(filter(Path.exists, DEFAULT_FILES), None):
         return found
     raise Invalid(
-        "no site file at ./edged.yaml or /etc/edged/edged.yaml; name one with -c or EDGED_CONFIG"
+        "no site file at ./edged.yaml or /etc/edged/edged.yaml; name one with -c or EDGED_CONFIG, "
+        "or write one with `edged init`"
     )
 
 

@@ -1,9 +1,12 @@
 """Reading the site file."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+from msgspec import Meta
 
 from edged.actions import Policy
 from edged.core.clock import Clock
@@ -17,6 +20,7 @@ from edged.devices.simulation import World
 from edged.files import Duration, Item, Name, Source, Spec, Version, parse
 from edged.model.settings import ModelSettings
 from edged.site.paths import Paths
+from edged.site.recipients import TOPIC_LEVEL, Recipient
 from edged.store import Retention
 
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmg])(i?)b?\s*", re.IGNORECASE)
@@ -64,8 +68,14 @@ class RosServices(RosNodeSettings, frozen=True, kw_only=True):
     """A ROS caller has no identity, so with this anyone on the graph can approve."""
 
 
+class MetricsSettings(Spec, frozen=True, kw_only=True):
+    port: Annotated[int, Meta(ge=1, le=65535)]
+
+
 class SiteSpec(Spec, frozen=True, kw_only=True):
     version: Version
+    name: str | None = None
+    """The board's, in notifications. By default, its host name."""
     state_dir: Path | None = None
     socket: Path | None = None
     socket_mode: Mode = Mode(0o660)
@@ -78,6 +88,12 @@ class SiteSpec(Spec, frozen=True, kw_only=True):
     devices: dict[str, Item] = {}
     workflows: dict[str, WorkflowEntry] = {}
     policy: Policy = Policy()
+    notify: dict[str, Recipient] = {}
+    metrics: MetricsSettings | None = None
+
+    def __post_init__(self) -> None:
+        if self.name is not None and not TOPIC_LEVEL.fullmatch(self.name):
+            raise ValueError(f"'{self.name}' cannot name a board; use letters, digits, . _ and -")
 
 
 @dataclass(frozen=True)
@@ -122,6 +138,10 @@ class Site:
         devices = loader.load_all(spec.devices)
         spec.policy.check(devices)
         return cls(file, spec, paths, devices, secrets, commons)
+
+    @property
+    def name(self) -> str:
+        return self.spec.name or os.uname().nodename
 
     @property
     def ros(self) -> Ros:

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 import apsw
 
 from edged.core.errors import StoreError
+from edged.core.waiting import Bell
 from edged.store.reserve import Reserve
 from edged.store.schema import APPLICATION_ID, MIGRATIONS
 from edged.store.writer import Writer
@@ -34,6 +35,26 @@ def fetch(sql: Sql, statement: str, args: Sequence[Any] = ()) -> list[Row]:
     return sql.execute(statement, args).fetchall()
 
 
+def examine(path: Path) -> str | None:
+    """What is wrong with a store that no daemon has open. It writes nothing, not even a lock."""
+    if not path.exists():
+        return None
+    try:
+        flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+        with closing(apsw.Connection(f"{path.absolute().as_uri()}?immutable=1", flags)) as sql:
+            if sql.pragma("user_version") > len(MIGRATIONS):
+                return f"{path} was written by a later edged; install that again"
+            # After a crash, the file is whole only together with its WAL.
+            damage = (
+                "ok"
+                if path.with_name(f"{path.name}-wal").exists()
+                else sql.execute("PRAGMA quick_check(1)").get
+            )
+    except apsw.Error as error:
+        damage = str(error)
+    return None if damage == "ok" else f"{path}: {damage}; the daemon will set a damaged one aside"
+
+
 class Database:
     """With no path it lives in memory, where one connection serves and nothing needs a thread."""
 
@@ -42,6 +63,7 @@ class Database:
         self.reserve = reserve
         self.failure: StoreError | None = None
         """Why the latest write failed, if it did."""
+        self.committed = Bell()
         self._reading = threading.RLock()
         # Even opening takes space, for the WAL and its index.
         released = reserve and reserve.release(below=_ROOM_TO_OPEN)
@@ -83,12 +105,14 @@ class Database:
     def write(self, change: Callable[[Sql], T]) -> "asyncio.Future[T]":
         """Run `change` as one transaction, after those already asked for. It may run twice."""
         if self._thread:
-            return self._thread.run_soon(lambda: self._transact(change))
-        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        try:
-            done.set_result(self._transact(change))
-        except StoreError as error:
-            done.set_exception(error)
+            done = self._thread.run_soon(lambda: self._transact(change))
+        else:
+            done = asyncio.get_running_loop().create_future()
+            try:
+                done.set_result(self._transact(change))
+            except StoreError as error:
+                done.set_exception(error)
+        done.add_done_callback(lambda _done: self.committed.ring())
         return done
 
     def write_now(self, change: Callable[[Sql], T]) -> T:

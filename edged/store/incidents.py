@@ -5,7 +5,7 @@ from msgspec import Struct, structs
 
 from edged.core.clock import Clock
 from edged.core.data import as_text
-from edged.store import audit
+from edged.store import audit, outbox
 from edged.store.database import Database, Sql
 from edged.store.odometer import Odometer
 
@@ -58,6 +58,18 @@ class Incidents:
             if event:
                 details = {"incident": incident.id, "workflow": incident.workflow}
                 audit.add(sql, clock.wall(), clock.now(), event, **details, note=incident.cause)
+                text = f"{incident.workflow}: {event}" + f": {incident.cause}" * (
+                    not incident.closed
+                )
+                outbox.add(
+                    sql,
+                    clock.wall(),
+                    "incident",
+                    text,
+                    **details,
+                    change=event.split()[1],
+                    cause=incident.cause,
+                )
             self._odometer.note(sql, always=True)
 
         await self._database.write(change)

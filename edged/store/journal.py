@@ -9,12 +9,14 @@ from edged.core import entries as e
 from edged.core.data import as_text
 from edged.core.errors import GraphError, StoreError
 from edged.core.waiting import Bell
+from edged.store import outbox
 from edged.store.database import Database, Row, Sql
 from edged.store.ledger import project
 from edged.store.odometer import Odometer
 from edged.store.runs import Loaded, Role, RunRow, Runs
 
 MAX_ENTRY = 16 << 20
+MAX_STATE = 32 << 20
 
 # A snapshot is due when the deltas since the last one outweigh it several times over. All of a
 # run's snapshots together then take less room than its deltas, however long it goes on.
@@ -50,6 +52,7 @@ class RunJournal:
         self._lingering: asyncio.TimerHandle | None = None
         self._failure: BaseException | None = None
         self._appended = self._durable = 0
+        self._overgrown = False
 
     @property
     def settled(self) -> bool:
@@ -91,6 +94,10 @@ class RunJournal:
             self._changes.append(partial(project, self.row, e.Record(seq, uptime, wall, entry)))
             if isinstance(entry, _SIGNALS):
                 self._signals.ring()
+        if isinstance(entry, e.Moved | e.Pause):
+            self._changes.append(
+                partial(outbox.project, self.row, e.Record(seq, uptime, wall, entry))
+            )
         if not self._lingering and self.options.durability != "exit":
             linger = _LINGER if self._database.path else 0
             self._lingering = asyncio.get_running_loop().call_later(linger, self._linger_over)
@@ -109,6 +116,11 @@ class RunJournal:
             raise self._failure
 
     async def end_step(self) -> None:
+        if self._snapshot_bytes > MAX_STATE and not self._overgrown:
+            self._overgrown = True  # once, so that the run can still tidy up and end
+            raise GraphError(
+                f"its state has passed the limit of {MAX_STATE >> 20} MiB", code="state"
+            )
         durability = self.options.durability
         # Under `async` the run goes on while the disk works, but may not get far ahead of it.
         if (
@@ -126,7 +138,8 @@ class RunJournal:
         await self._signals.wait()
 
     def _snapshot_if_due(self, seq: int) -> None:
-        if self._delta_bytes > max(_SNAPSHOT_FLOOR, _SNAPSHOT_RATIO * self._snapshot_bytes):
+        due = max(_SNAPSHOT_FLOOR, _SNAPSHOT_RATIO * self._snapshot_bytes)
+        if self._delta_bytes > min(due, max(MAX_STATE - self._snapshot_bytes, MAX_STATE // 8)):
             state = as_text(self.progress.root.state)
             self._also("INSERT INTO snapshots VALUES (?, ?, ?)", self.row.no, seq, state)
             self._snapshot_bytes, self._delta_bytes = len(state), 0

@@ -93,5 +93,8 @@ MIGRATIONS = [
         body TEXT NOT NULL
     );
     CREATE INDEX workflow_incidents ON incidents (workflow, no);
+
+    CREATE TABLE outbox (no INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT NOT NULL);
+    CREATE TABLE recipients (name TEXT PRIMARY KEY, told INTEGER NOT NULL) WITHOUT ROWID;
     """,
 ]

@@ -21,6 +21,7 @@ from edged.store.ledger import StoredLedger, set_switch
 from edged.store.lock import exclusive
 from edged.store.memory import Memory
 from edged.store.odometer import Odometer
+from edged.store.outbox import Outbox
 from edged.store.reserve import Reserve
 from edged.store.runs import RunRow, Runs
 
@@ -51,6 +52,7 @@ class Store:
         self.runs = Runs(database.rows)
         self.ledger = StoredLedger(database, self.clock)
         self.incidents = Incidents(database, self._odometer, self.clock)
+        self.outbox = Outbox(database)
         self.audit = audit.Audit(database)
         self.memory = Memory(database, self.clock)
 

@@ -1,10 +1,10 @@
 """A call as a workflow writes it: a role's tool, with templates for its arguments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from edged.core.data import Values
-from edged.core.errors import Invalid, located, suggest
+from edged.core.errors import GraphError, Invalid, located, suggest
 from edged.core.tools import ToolSpec
 from edged.devices.device import Device, find_tool
 from edged.files import Fields, Name, Template
@@ -29,6 +29,8 @@ class Roles:
     devices: Mapping[str, Device]
     writes: set[str] = field(default_factory=set)
     """The tools, other than reads, that have been bound so far."""
+    calls: list[tuple[Device, BoundCall]] = field(default_factory=list)
+    """Those whose arguments are all written out."""
 
     def bind(
         self, call: Name, arguments: Mapping[str, Template], filled: Sequence[str] | None = ()
@@ -57,7 +59,28 @@ class Roles:
                 )
         if device and spec.effect != "read":
             self.writes.add(tool)
-        return BoundCall(tool, spec, arguments)
+        bound = BoundCall(tool, spec, arguments)
+        if device and not filled:
+            self.calls.append((device, bound))
+        return bound
+
+    def misfits(self, inputs: Values) -> Iterator[str]:
+        """The calls that the site's inputs make invalid, found now and not during a fault."""
+        for device, call in self.calls:
+            used = [ref for template in call.arguments.values() for ref in template.references]
+            if used and all(
+                ref.name == "inputs" and ref.keys and ref.keys[0] in inputs for ref in used
+            ):
+                try:
+                    device.validate(call.spec.name, call.args({"inputs": inputs}))
+                except (Invalid, GraphError) as error:
+                    yield f"{call.tool} will be refused: {error}"
+
+    def bind_read(self, call: Name, arguments: Mapping[str, Template], who: str) -> BoundCall:
+        bound = self.bind(call, arguments)
+        if bound.spec.effect != "read" or call.partition(".")[0] not in self.devices:
+            raise Invalid(f"{who} must read a device, and {call} does not", place=call.place)
+        return bound
 
 
 def check_arguments(

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 from edged.core.errors import Invalid, Place, located, suggest
 from edged.devices.device import Device
-from edged.files import Fields, Item, Name, Source, Template, parse
+from edged.files import Fields, Item, Name, Source, parse
 from edged.graph import START, Graph, Join, Key, check
 from edged.workflow import short_form
-from edged.workflow.calls import BoundCall, Roles
+from edged.workflow.calls import Roles
 from edged.workflow.health import Health
 from edged.workflow.names import ERROR, INPUTS, RESULT, Namespace
 from edged.workflow.nodes import WorkflowNode
@@ -60,12 +60,6 @@ class Unit:
         self.roles.writes |= child.roles.writes
         return child
 
-    def bind_read(self, call: Name, arguments: Mapping[str, Template], who: str) -> BoundCall:
-        bound = self.roles.bind(call, arguments)
-        if bound.spec.effect != "read" or call.partition(".")[0] not in self.roles.devices:
-            raise Invalid(f"{who} must read a device, and {call} does not", place=call.place)
-        return bound
-
     def target(self, source: str, name: str) -> str:
         """Where going to `name` leads: a node that a join waits for only arrives at it."""
         join = self._joins.get(name)
@@ -112,7 +106,7 @@ class Unit:
     def _health(self) -> Health:
         checks = []
         for one in self.spec.health:
-            call = self.bind_read(one.call, one.with_, "a health check")
+            call = self.roles.bind_read(one.call, one.with_, "a health check")
             self.namespace.check(one.with_.values())
             self.namespace.check([one.ok], result=call.spec.returns)
             checks.append((call, one.ok))

@@ -1,14 +1,15 @@
 """A watch bound to a site's devices: what it reads between runs, and what it makes of that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from edged.actions import Gate
 from edged.core.data import Values, as_text, shorten
 from edged.core.errors import GraphError, Invalid, ToolError, located
+from edged.devices.device import Device
 from edged.files import Expression, Item, parse
-from edged.workflow.calls import BoundCall
+from edged.workflow.calls import BoundCall, Roles
 from edged.workflow.compiler import Unit
 from edged.workflow.watch import Condition, Hours, Schedule, Watch
 
@@ -31,7 +32,7 @@ class _Probe:
 
 
 class Lookout:
-    def __init__(self, unit: Unit, item: Item, site_inputs: Values):
+    def __init__(self, unit: Unit, item: Item, site_inputs: Values, devices: Mapping[str, Device]):
         self.written = item.plain()
         self.watch = watch = parse(item, Watch)
         if not unit.health.checks and not watch.on:
@@ -41,8 +42,9 @@ class Lookout:
         state = {name: key.default for name, key in unit.spec.state.items()}
         self._names = {"inputs": inputs, "state": state, "results": {}}
         self._health = [_Probe(*check) for check in unit.health.checks]
-        self._triggers = _bind(unit, watch.on)
-        self._mutes = _bind(unit, watch.mute)
+        # A watch may also read any of the site's devices, such as an E-stop that has no role.
+        roles = Roles({**devices, **unit.roles.devices})
+        self._triggers, self._mutes = _bind(unit, roles, watch.on), _bind(unit, roles, watch.mute)
         self.schedules: Sequence[Schedule] = _of_kind(watch.on, Schedule)
         self.devices = {one.call.tool.partition(".")[0] for one in self._health + self._triggers}
         """Those whose health it reports."""
@@ -77,11 +79,11 @@ def _of_kind(parts: Iterable[object], kind: type[T]) -> list[T]:
     return [part for part in parts if isinstance(part, kind)]
 
 
-def _bind(unit: Unit, parts: Iterable[object]) -> list[_Probe]:
+def _bind(unit: Unit, roles: Roles, parts: Iterable[object]) -> list[_Probe]:
     probes = []
     for one in _of_kind(parts, Condition):
-        call = unit.bind_read(one.call, one.with_, "a watch")
-        device = unit.roles.devices[one.call.partition(".")[0]]
+        call = roles.bind_read(one.call, one.with_, "a watch")
+        device = roles.devices[one.call.partition(".")[0]]
         if call.spec.name == "log" and device.settings.get("log_file"):
             raise Invalid(
                 "a 'log_file' has no times, so it cannot trigger a watch", place=one.place

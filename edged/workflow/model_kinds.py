@@ -35,7 +35,7 @@ def decide(unit: "Unit", node: NodeSpec) -> Work:
     decision = Decision(
         [Choice(name, one.means, one.examples) for name, one in spec.choices.items()],
         spec.min_confidence,
-        {name: [pattern.regex for pattern in one.match] for name, one in spec.choices.items()},
+        {name: one.match for name, one in spec.choices.items()},
         {
             name: _offer(calls[name], one.fill, one.place)
             for name, one in spec.choices.items()

@@ -48,6 +48,7 @@ class Workflow:
     budget: Budget = field(default_factory=Budget)
     durability: Durability = "sync"
     lookout: Lookout | None = None
+    misfits: tuple[str, ...] = ()
 
     @classmethod
     def load(
@@ -81,10 +82,11 @@ class Workflow:
             devices=frozenset(bound.values()),
             description=spec.description,
             site_inputs=site_inputs,
+            misfits=tuple(dict.fromkeys(unit.roles.misfits(site_inputs))),
             health=unit.health,
             budget=spec.budget.budget(),
             durability=spec.durability,
-            lookout=Lookout(unit, watched, site_inputs) if watched else None,
+            lookout=Lookout(unit, watched, site_inputs, devices) if watched else None,
         )
 
     @classmethod

@@ -11,7 +11,7 @@ site=$root/opt/edged/lib/python3.11/site-packages
 install=("$bin/pip" install --quiet --no-compile --only-binary=:all: --python-version 3.11
   --platform manylinux2014_aarch64 --platform manylinux_2_28_aarch64 --platform linux_aarch64)
 packages=(apsw canopen cantools click fastjsonschema gpiod jinja2 msgspec numpy pymodbus pyroute2 pyserial
-  pytest pytest-asyncio pytest-timeout python-can rich ruamel.yaml smbus2 structlog diskcache)
+  pytest pytest-asyncio pytest-timeout python-can regex rich ruamel.yaml smbus2 structlog diskcache)
 libraries=$base/python-$(cat requirements-dev.txt "$0" | sha256sum | cut -c-12)
 if [ ! -d "$libraries" ]; then
   rm -rf "$base"/python-*

@@ -2,7 +2,7 @@
 
 import asyncio
 import errno
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from edged.devices import (
@@ -32,6 +32,7 @@ from edged_adapters.can.wire import (
 )
 
 _ID = {"type": "integer", "minimum": 0, "maximum": MAX_EXTENDED_ID}
+_ARPHRD_CAN = "280"
 _ANY_ID = _ID | {"type": ["integer", "null"], "default": None}
 _EXTENDED = {"extended": {"type": "boolean", "default": False}}
 _LINK = ToolSpec(
@@ -94,6 +95,15 @@ class Can(Adapter):
     @property
     def wiring(self) -> str:
         return f"can:{self._settings.interface}" + (f":{self._settings.node}" if self._node else "")
+
+    @classmethod
+    def discover(cls, root: Path) -> Iterator[tuple[Values, str]]:
+        for kind in sorted(root.glob("sys/class/net/*/type")):
+            if kind.read_text().strip() == _ARPHRD_CAN:
+                yield {"interface": kind.parent.name}, ""
+
+    def paths(self) -> Sequence[Path]:
+        return [Path("/sys/class/net", self._settings.interface)]
 
     def tools(self) -> Sequence[Tool]:
         tools = [Tool(_LINK, lambda _args, timeout: self._wire.link(timeout), timeout=30)]

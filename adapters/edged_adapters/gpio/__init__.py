@@ -1,6 +1,6 @@
 """One GPIO line as a device."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -51,6 +51,24 @@ class Gpio(Adapter):
     @property
     def wiring(self) -> str:
         return f"gpio:{self._settings.chip}:{self._settings.line}"
+
+    @classmethod
+    def discover(cls, root: Path) -> Iterator[tuple[Values, str]]:
+        """Asking a chip for its label requests no line."""
+        import gpiod
+
+        for path in sorted(root.glob("dev/gpiochip*")):
+            try:
+                with gpiod.Chip(str(path)) as chip:
+                    info = chip.get_info()
+                yield {"chip": info.label, "line": 0}, f"lines 0 to {info.num_lines - 1}"
+            except OSError as error:
+                yield {"chip": f"/dev/{path.name}", "line": 0}, f"no label: {error.strerror}"
+
+    def paths(self) -> Sequence[Path]:
+        if self._settings.chip.startswith("/"):
+            return [Path(self._settings.chip)]
+        return sorted(Path("/dev").glob("gpiochip*")) or [Path("/dev/gpiochip0")]
 
     def tools(self) -> Sequence[Tool]:
         read = ToolSpec(name="read", effect="read", description="The line's level", returns=_LEVEL)

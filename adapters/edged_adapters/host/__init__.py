@@ -55,10 +55,10 @@ class Host(Adapter):
             Tool(specs.DISK, self._disk),
             Tool(specs.UNIT, self._unit, 10),
             *(
-                Tool(spec, partial(self._order, verb), 100)
+                Tool(spec, partial(self._order, verb), 100, partial(_listed, "units", units))
                 for verb, spec in specs.unit_commands(units)
             ),
-            *([Tool(specs.rebind(ports), self._rebind, 30)] if ports else []),
+            Tool(specs.rebind(ports), self._rebind, 30, partial(_listed, "usb", ports)),
         ]
 
     async def close(self) -> None:
@@ -70,7 +70,7 @@ class Host(Adapter):
             with at_step(index, writes=exchange.writes):
                 reply.text += (text := await self._step(step, command, exchange))
                 if step.expect:
-                    if not (found := step.expect.regex.search(text)):
+                    if not (found := step.expect.search(text)):
                         raise ToolError("bad_reply", f"unexpected output: {self._quote(text)}")
                     reply.captured |= found.groupdict()
             await asyncio.sleep(step.pause)
@@ -131,6 +131,11 @@ class Host(Adapter):
         await self.context.clock.sleep(_UNBOUND_FOR)
         await self._machine.write(driver / "bind", args["port"], timeout)
         return {}
+
+
+def _listed(key: str, names: Sequence[str], args: Values) -> None:
+    for name in set(args.values()) - set(names):
+        raise ValueError(f"'{name}' is not listed in the host's '{key}'")
 
 
 def _usage(space: Space) -> Values:

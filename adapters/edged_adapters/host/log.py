@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from edged.devices import ToolError, Values, seconds, shorten, spell
+from edged.devices import Pattern, ToolError, Values, seconds, shorten, spell
 
 MAX_SCANNED = 4 << 20
 """Bytes of the log, counted back from its end."""
@@ -20,16 +20,13 @@ _JOURNALCTL = ["journalctl", "--boot", "--reverse", "--quiet", "--output=short-m
 
 @dataclass(frozen=True)
 class Query:
-    match: re.Pattern[str]
+    match: Pattern
     since: float
     lines: int
 
     @classmethod
     def of(cls, args: Values) -> Self:
-        try:
-            return cls(re.compile(args["match"]), seconds(args["since"]), args["lines"])
-        except re.error as error:
-            raise ValueError(f"'match' is not a valid pattern: {error}") from None
+        return cls(Pattern(args["match"]), seconds(args["since"]), args["lines"])
 
 
 def clip(line: str) -> str:

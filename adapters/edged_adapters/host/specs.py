@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from edged.devices import Power, ToolSpec
+from edged.devices import Power, ToolSpec, Values
 
 _WHOLE, _NUMBER, _TEXT = ({"type": kind} for kind in ("integer", "number", "string"))
 
@@ -51,15 +51,19 @@ UNIT = ToolSpec(
 )
 
 
+def _one_of(names: Sequence[str]) -> Values:
+    return {"enum": list(names)} if names else _TEXT
+
+
 def unit_commands(units: Sequence[str]) -> Iterator[tuple[str, ToolSpec]]:
-    for verb in ("start", "stop", "restart") if units else ():
+    for verb in ("start", "stop", "restart"):
         yield (
             verb,
             ToolSpec(
                 name=f"{verb}_unit",
                 effect="unrepeatable" if verb == "restart" else "idempotent",
                 description=f"{verb.capitalize()} a systemd unit",
-                args={"unit": {"enum": list(units)}},
+                args={"unit": _one_of(units)},
                 returns={},
             ),
         )
@@ -71,6 +75,6 @@ def rebind(ports: Sequence[str]) -> ToolSpec:
         name="rebind_usb",
         effect="idempotent",
         description="Take a USB device from its drivers, and give it back",
-        args={"port": {"enum": list(ports)}},
+        args={"port": _one_of(ports)},
         returns={},
     )

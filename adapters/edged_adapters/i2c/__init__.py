@@ -2,7 +2,7 @@
 
 import asyncio
 import errno
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from edged.devices import (
@@ -19,7 +19,7 @@ from edged.devices import (
     at_step,
 )
 from edged_adapters.i2c import checksums
-from edged_adapters.i2c.kernel import KernelBus
+from edged_adapters.i2c.kernel import KernelBus, bus_names
 from edged_adapters.i2c.settings import Bus, I2cSettings, I2cStep, SimulatedI2c
 from edged_adapters.i2c.simulator import SimulatedBus
 
@@ -46,6 +46,20 @@ class I2c(Adapter):
     @property
     def wiring(self) -> str:
         return f"i2c:{self._settings.bus}:{self._settings.address:#04x}"
+
+    @classmethod
+    def discover(cls, root: Path) -> Iterator[tuple[Values, str]]:
+        """No bus is scanned, since a scan can lock one."""
+        for number, name in sorted(bus_names(root).items()):
+            yield (
+                {"bus": number, "profile": "bme280"},
+                f"{name}; give your chip's profile or address",
+            )
+
+    def paths(self) -> Sequence[Path]:
+        bus = self._settings.bus
+        numbers = [number for number, name in bus_names().items() if name.startswith(str(bus))]
+        return [Path(f"/dev/i2c-{numbers[0] if numbers and isinstance(bus, str) else bus}")]
 
     def tools(self) -> Sequence[Tool]:
         # On many chips a "register" is a command, so even this read is a raw, unrepeatable call.

@@ -95,13 +95,17 @@ def owned(address: int, driver: str) -> ToolError:
     return ToolError("owned", message, sent=False)
 
 
+def bus_names(root: Path = Path("/")) -> dict[int, str]:
+    return {
+        int(path.parent.name.removeprefix("i2c-")): path.read_text().strip()
+        for path in root.glob("sys/class/i2c-dev/*/name")
+    }
+
+
 def _number_of(bus: int | str) -> int:
     if isinstance(bus, int):
         return bus
-    names = {
-        int(path.parent.name.removeprefix("i2c-")): path.read_text().strip()
-        for path in Path("/sys/class/i2c-dev").glob("*/name")
-    }
+    names = bus_names()
     found = [number for number, name in names.items() if name.startswith(bus)]
     if len(found) != 1:
         known = ", ".join(f"{number} ({name})" for number, name in sorted(names.items()))

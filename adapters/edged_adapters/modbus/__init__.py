@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from pymodbus.pdu import ModbusPDU
 
@@ -87,6 +88,9 @@ class Modbus(Adapter):
     @property
     def wiring(self) -> str:
         return f"modbus:{self._where}:{self._settings.unit}"
+
+    def paths(self) -> Sequence[Path]:
+        return list(filter(None, [self._settings.port]))
 
     def tools(self) -> Sequence[Tool]:
         return [Tool(_READ, self._read, timeout=2), Tool(_WRITE, self._write, timeout=2)]

@@ -1,8 +1,8 @@
 """A serial port as a device: commands are text or bytes sent, and what is expected back."""
 
 import asyncio
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from edged.devices import (
@@ -11,6 +11,7 @@ from edged.devices import (
     Context,
     Exchange,
     Json,
+    Pattern,
     Reply,
     Tool,
     ToolSpec,
@@ -68,7 +69,7 @@ class Uart(Adapter):
     def __init__(self, settings: UartSettings, context: Context):
         super().__init__(settings, context)
         self._settings = settings
-        self._inbox = inbox = Inbox(settings.unsolicited.regex if settings.unsolicited else None)
+        self._inbox = inbox = Inbox(settings.unsolicited)
         self._port: Port | SimulatedPort = Port(settings, inbox.receive)
         if spec := SimulatedUart.of(settings.simulated):
             self._port = SimulatedPort(spec, context.script(spec), inbox.receive)
@@ -78,6 +79,18 @@ class Uart(Adapter):
     @property
     def wiring(self) -> str:
         return f"uart:{self._settings.port}"
+
+    @classmethod
+    def discover(cls, root: Path) -> Iterator[tuple[Values, str]]:
+        for path in sorted(root.glob("dev/serial/by-id/*")):
+            yield {"port": f"/{path.relative_to(root)}", "baud": 115200}, ""
+        for kind in sorted(root.glob("sys/class/tty/*/type")):
+            with suppress(OSError):
+                if kind.read_text().strip() != "0":  # a slot with no chip behind it
+                    yield {"port": f"/dev/{kind.parent.name}", "baud": 115200}, "may be the console"
+
+    def paths(self) -> Sequence[Path]:
+        return list(filter(None, [self._settings.port]))
 
     def tools(self) -> Sequence[Tool]:
         notices = Tool(_UNSOLICITED, self._unsolicited, check=lambda args: seconds(args["since"]))
@@ -110,7 +123,7 @@ class Uart(Adapter):
         return {"reply": (await self._channel.converse([request], timeout, writes=True)).text}
 
     async def _write(self, args: Values, timeout: float) -> Json:
-        expect = re.compile(f".{{{args['read']}}}", re.DOTALL) if args["read"] else None
+        expect = Pattern(f"(?s).{{{args['read']}}}") if args["read"] else None
         request = Request(bytes.fromhex(args["data"]), expect, binary=True)
         return {"data": (await self._channel.converse([request], timeout, writes=True)).text}
 
@@ -120,8 +133,5 @@ class Uart(Adapter):
         return {"text": "\n".join(lines), "count": len(lines)}
 
 
-def _expected(args: Values) -> re.Pattern[str]:
-    try:
-        return re.compile(args["expect"], re.MULTILINE)
-    except re.error as error:
-        raise ValueError(f"'expect' is not a valid pattern: {error}") from None
+def _expected(args: Values) -> Pattern:
+    return Pattern(args["expect"])

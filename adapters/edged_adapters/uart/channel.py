@@ -1,12 +1,11 @@
 """Requests and replies on a serial port, such that no reply is taken for another request's."""
 
 import asyncio
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from edged.devices import Reply, ToolError, at_step, shorten, spell
+from edged.devices import Match, Reply, ToolError, at_step, shorten, spell
 from edged_adapters.uart.inbox import MAX_REPLY, Inbox
 from edged_adapters.uart.port import Port
 from edged_adapters.uart.settings import Request, UartSettings
@@ -69,9 +68,14 @@ class Channel:
         elif debt:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(debt.until):
-                    while not any(map(self._inbox.match, debt.requests)) and self._port.is_open:
+                    while not self._paid(debt) and self._port.is_open:
                         await self._inbox.more()
         self._debt = None
+
+    def _paid(self, debt: _Debt) -> bool:
+        with suppress(ToolError):  # a pattern that ran out of time, which has been reported
+            return any(map(self._inbox.match, debt.requests))
+        return False
 
     async def _sync(self, request: Request, timeout: float, *, writes: bool) -> None:
         doubtful, self._sync_owed = self._sync_owed, True
@@ -90,7 +94,7 @@ class Channel:
     def _late(self, timeout: float) -> float:
         return 2 * timeout if self._settings.late is None else self._settings.late
 
-    async def _ask(self, request: Request, timeout: float) -> re.Match[str] | None:
+    async def _ask(self, request: Request, timeout: float) -> "Match | None":
         port, inbox = self._port, self._inbox
         data = unsent = request.data
         port.discard_input()
@@ -114,11 +118,11 @@ class Channel:
         if unsent or (request.patterns and not found):
             sent = unsent != data or (request.dtr, request.rts) != (None, None)
             raise self._failure(request, timeout, sent=sent)
-        if found and found.re is request.reject:
-            raise ToolError("rejected", f"the device answered {self._quote(found[0], request)}")
-        return found
+        if found and found[0] is request.reject:
+            raise ToolError("rejected", f"the device answered {self._quote(found[1][0], request)}")
+        return found[1] if found else None
 
-    def _add(self, reply: Reply, request: Request, found: re.Match[str]) -> None:
+    def _add(self, reply: Reply, request: Request, found: Match) -> None:
         if request.binary:
             reply.text = f"{reply.text} {found[0].encode('latin-1').hex(' ')}".lstrip()
             if request.layout:

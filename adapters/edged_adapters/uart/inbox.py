@@ -1,9 +1,9 @@
 """What a serial device has said since the last request, less its echo and its unsolicited lines."""
 
 import asyncio
-import re
 from collections import deque
 
+from edged.devices import Match, Pattern
 from edged_adapters.uart.settings import Request
 
 MAX_REPLY = 16 * 1024
@@ -13,7 +13,7 @@ _LONGEST_LINE = 1024
 
 
 class Inbox:
-    def __init__(self, unsolicited: re.Pattern[str] | None):
+    def __init__(self, unsolicited: Pattern | None):
         self._unsolicited = unsolicited
         self._data = bytearray()
         self._echo = b""
@@ -54,8 +54,10 @@ class Inbox:
             return text
         return "".join(line for line in text.splitlines(True) if not unasked.search(line.strip()))
 
-    def match(self, request: Request) -> re.Match[str] | None:
+    def match(self, request: Request) -> tuple[Pattern, Match] | None:
         """The match that starts first. At the same place, a refusal wins."""
         text = self.text(binary=request.binary)
-        found = filter(None, (pattern.search(text) for pattern in request.patterns))
-        return min(found, key=re.Match.start, default=None)
+        found = [
+            (pattern, match) for pattern in request.patterns if (match := pattern.search(text))
+        ]
+        return min(found, key=lambda pair: pair[1].start(), default=None)

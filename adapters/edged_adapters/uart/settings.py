@@ -15,8 +15,8 @@ class Request:
     """A step with its arguments filled in."""
 
     data: bytes
-    expect: re.Pattern[str] | None = None
-    reject: re.Pattern[str] | None = None
+    expect: Pattern | None = None
+    reject: Pattern | None = None
     pause: float = 0
     binary: bool = False
     """The patterns then see one character for each byte."""
@@ -25,7 +25,7 @@ class Request:
     rts: bool | None = None
 
     @property
-    def patterns(self) -> list[re.Pattern[str]]:
+    def patterns(self) -> list[Pattern]:
         return [pattern for pattern in (self.reject, self.expect) if pattern]
 
 
@@ -60,16 +60,17 @@ class UartStep(Step, frozen=True, kw_only=True):
 
     def request(self, names: Values | None) -> Request:
         """With no `names`, one that sends nothing and waits for the same reply."""
-        data, expect = b"", self.expect.regex if self.expect else None
+        data, expect = b"", self.expect
         if names is not None:
             data = (
                 self.write(names) if self.write else self.send(names).encode() if self.send else b""
             )
         if self.header or self.read:
             header = re.escape(self.header({}).decode("latin-1")) if self.header else ""
-            expect = re.compile(f"{header}(.{{{self.read.size if self.read else 0}}})", re.DOTALL)
-        reject = self.reject.regex if self.reject else None
-        return Request(data, expect, reject, self.pause, self.binary, self.read, self.dtr, self.rts)
+            expect = Pattern(f"(?s){header}(.{{{self.read.size if self.read else 0}}})")
+        return Request(
+            data, expect, self.reject, self.pause, self.binary, self.read, self.dtr, self.rts
+        )
 
 
 class SimulatedUart(Simulated, frozen=True, kw_only=True):

@@ -1,0 +1,83 @@
+"""What boards say on an MQTT broker, and reading it back as a fleet."""
+
+import asyncio
+from contextlib import suppress
+
+import aiomqtt
+import msgspec
+from msgspec import Struct
+
+from edged.core.data import Values
+from edged.core.errors import Refused
+from edged.devices.secrets import Secrets
+from edged.site.recipients import Recipient
+
+_TIMEOUT = 30
+_QUIET = 1
+_MAX_BOARDS = 100_000
+
+
+class OpenIncident(Struct, frozen=True):
+    id: str
+    workflow: str
+    opened: str
+    cause: str
+    outcome: str | None = None
+
+
+class WaitingApproval(Struct, frozen=True):
+    id: str
+    run: str
+    tool: str
+
+
+class BoardState(Struct, frozen=True):
+    version: str
+    incidents: list[OpenIncident] = []
+    approvals: list[WaitingApproval] = []
+    problems: list[str] = []
+
+
+def client(to: Recipient, secrets: Secrets, will: aiomqtt.Will | None = None) -> aiomqtt.Client:
+    return aiomqtt.Client(
+        str(to.mqtt),
+        to.port or (8883 if to.tls else 1883),
+        username=to.username,
+        password=to.secret("password", secrets),
+        tls_context=to.tls_context() if to.tls else None,
+        will=will,
+        timeout=_TIMEOUT,
+    )
+
+
+async def fleet(to: Recipient) -> list[Values]:
+    """From the retained messages, which a broker sends in one burst."""
+    boards: dict[str, Values] = {}
+    try:
+        async with client(to, Secrets()) as broker:
+            await broker.subscribe([(f"{to.prefix}/+/state", 0), (f"{to.prefix}/+/online", 0)])
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_QUIET) as quiet:
+                    async for message in broker.messages:
+                        *_, name, kind = message.topic.value.split("/")
+                        board = boards.setdefault(
+                            name, {"name": name, "online": False, **_state(b"")}
+                        )
+                        board |= (
+                            {"online": message.payload == b"true"}
+                            if kind == "online"
+                            else _state(message.payload)
+                        )
+                        if message.retain and len(boards) < _MAX_BOARDS:
+                            quiet.reschedule(asyncio.get_running_loop().time() + _QUIET)
+    except (aiomqtt.MqttError, OSError) as error:
+        raise Refused(f"cannot use the broker at {to.mqtt}: {error}") from None
+    return [boards[name] for name in sorted(boards)]
+
+
+def _state(payload: bytes) -> Values:
+    try:
+        state = msgspec.json.decode(payload, type=BoardState)
+    except (msgspec.DecodeError, RecursionError):
+        state = BoardState("", problems=["its state cannot be read"])
+    return dict(msgspec.to_builtins(state))

@@ -1,0 +1,92 @@
+"""Getting notifications out: in order, at least once, however long the uplink is down."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+
+import structlog
+
+from edged.control.methods import Daemon
+from edged.core.data import Values, printable, shorten
+from edged.files import essence
+from edged.site.recipients import Recipient
+
+log = structlog.get_logger()
+
+Send = Callable[[Values], Awaitable[None]]
+
+_LONGEST_PAUSE = 60
+
+
+class Couriers:
+    """One for each recipient, so that a dead one holds up no other."""
+
+    def __init__(self, daemon: Daemon):
+        self._daemon, self._store = daemon, daemon.runtime.store
+        self._tasks: dict[str, tuple[object, asyncio.Task[None]]] = {}
+        self._problems: dict[str, str | None] = {}
+
+    async def update(self) -> None:
+        wanted = self._daemon.runtime.site.spec.notify
+        for name, (was, task) in list(self._tasks.items()):
+            if essence(wanted.get(name)) != was:
+                del self._tasks[name]
+                task.cancel()
+        await self._store.outbox.address(wanted)
+        for name in wanted.keys() - self._tasks.keys():
+            self._tasks[name] = (
+                essence(wanted[name]),
+                asyncio.create_task(self._keep(name, wanted[name])),
+            )
+
+    async def stop(self) -> None:
+        await asyncio.gather(
+            *(task for _, task in self._tasks.values() if task.cancel()), return_exceptions=True
+        )
+
+    def status(self) -> list[Values]:
+        return [
+            {"name": name, "waiting": count, "problem": self._problems.get(name)}
+            for name, count in self._store.outbox.waiting().items()
+        ]
+
+    async def _keep(self, name: str, to: Recipient) -> None:
+        pause = 1
+        while True:
+            try:
+                async with self._connect(to) as send:
+                    while True:
+                        await self._deliver(name, to, send)
+                        pause, self._problems[name] = 1, None
+                        await self._store.outbox.news()
+            except Exception as error:
+                cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+                said = self._daemon.runtime.site.secrets.redact(str(cause) or type(cause).__name__)
+                if not self._problems.get(name):
+                    log.warning(
+                        "notifications are held, and will be tried again", to=name, cause=said
+                    )
+                self._problems[name] = printable(shorten(said))
+            await self._store.clock.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    async def _deliver(self, name: str, to: Recipient, send: Send) -> None:
+        outbox, board, dropped = self._store.outbox, self._daemon.runtime.site.name, 0
+        while notice := outbox.next(name):
+            dropped += notice["dropped"]
+            if notice["event"] in to.events:
+                await send(
+                    notice
+                    | {"board": board, "text": f"{board}: {notice['text']}", "dropped": dropped}
+                )
+                dropped = 0
+            await outbox.delivered(name, notice["seq"])
+
+    def _connect(self, to: Recipient) -> AbstractAsyncContextManager[Send]:
+        if to.mqtt:
+            from edged.daemon.telling.mqtt import connect
+
+            return connect(to, self._daemon)
+        from edged.daemon.telling.direct import program, webhook
+
+        return program(to) if to.run else webhook(to, self._daemon.runtime.site.secrets)

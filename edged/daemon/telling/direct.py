@@ -1,0 +1,54 @@
+"""A notification as JSON, posted to a webhook or fed to a program."""
+
+import asyncio
+import subprocess
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+
+from edged.core.data import Values, as_text
+from edged.core.errors import Refused
+from edged.devices.secrets import Secrets
+from edged.site.recipients import Recipient
+
+_TIMEOUT = 60
+
+
+@asynccontextmanager
+async def webhook(
+    to: Recipient, secrets: Secrets
+) -> AsyncIterator[Callable[[Values], Awaitable[None]]]:
+    async def send(notice: Values) -> None:
+        import httpx2
+
+        url, token = to.webhook or to.secret("webhook", secrets), to.secret("token", secrets)
+        headers = {"Idempotency-Key": notice["id"]} | (
+            {"Authorization": f"Bearer {token}"} if token else {}
+        )
+        async with (
+            asyncio.timeout(_TIMEOUT),
+            httpx2.AsyncClient(verify=to.tls_context(), timeout=None) as http,
+            http.stream("POST", str(url), json=notice, headers=headers) as response,
+        ):
+            if not response.is_success:
+                raise Refused(f"the webhook answered {response.status_code}")
+
+    yield send
+
+
+@asynccontextmanager
+async def program(to: Recipient) -> AsyncIterator[Callable[[Values], Awaitable[None]]]:
+    """On its standard input, so that nothing in a notification is ever part of a command."""
+
+    async def send(notice: Values) -> None:
+        process = await asyncio.create_subprocess_exec(
+            *to.run, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+        )
+        try:
+            await asyncio.wait_for(process.communicate(as_text(notice).encode() + b"\n"), _TIMEOUT)
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+        if process.returncode:
+            raise Refused(f"{to.run[0]} exited with status {process.returncode}")
+
+    yield send

@@ -1,0 +1,1 @@
+"""The first ten minutes: writing a site file, checking the board, and schemas for editors."""

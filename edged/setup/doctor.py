@@ -1,0 +1,217 @@
+"""Whether this board is set up for its site file. It opens no device."""
+
+import grp
+import os
+import pwd
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from edged.control.client import Client
+from edged.core.clock import Clock
+from edged.core.data import Values
+from edged.core.errors import EdgedError, ModelError
+from edged.devices import board
+from edged.devices.device import Device
+from edged.model.local import memory_needed
+from edged.runtime import concerns, load_workflows
+from edged.site.site import Site
+from edged.store.database import examine
+
+_LOW_DISK = 50 * 10**6
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "problem"]
+    subject: str
+    text: str
+    fix: str = ""
+
+
+def examine_board(file: Path, user: str | None, root: Path = Path("/")) -> Iterator[Finding]:
+    try:
+        site = Site.load(file, Clock())
+        notes = list(concerns(site, load_workflows(site)))
+    except EdgedError as error:
+        yield Finding("problem", "site", error.message)
+        return
+    yield Finding("ok", "site", f"{file} is valid")
+    yield from (Finding("warning", "site", note) for note in notes)
+    account, status = _Account(user), _status(site)
+    for device in site.devices.values():
+        yield from _device(device, account, status["pid"] if status else None, root)
+    yield from _model(site, account, root)
+    yield from _store(site, account, status)
+    yield _clock(root)
+    with suppress(OSError, ValueError):
+        if (power := board.read_power(root / "sys")).undervoltage or power.undervoltage_earlier:
+            yield Finding(
+                "warning",
+                "supply",
+                "its voltage is, or has been, too low",
+                "use a stronger supply or a shorter cable",
+            )
+
+
+class _Account:
+    """The daemon's user: by default edged if there is one, and otherwise this one."""
+
+    def __init__(self, name: str | None):
+        try:
+            entry = pwd.getpwnam(name or "edged")
+        except KeyError:
+            if name:
+                raise EdgedError(f"there is no user '{name}'") from None
+            entry = pwd.getpwuid(os.geteuid())
+        self.name, self._uid = entry.pw_name, entry.pw_uid
+        self._groups = set(os.getgrouplist(entry.pw_name, entry.pw_gid))
+        if self.name == "edged":  # the unit gives it these
+            granted = ("dialout", "gpio", "i2c", "systemd-journal")
+            self._groups |= {one.gr_gid for one in grp.getgrall() if one.gr_name in granted}
+
+    def lacks(self, path: Path, access: int) -> str | None:
+        """How to give it that access, if it has none."""
+        found = path.stat()
+        shift = 6 if found.st_uid == self._uid else 3 if found.st_gid in self._groups else 0
+        if self._uid == 0 or found.st_mode >> shift & access == access:
+            return None
+        if found.st_gid and found.st_mode >> 3 & access == access:
+            with suppress(KeyError):
+                return f"usermod -aG {path.group()} {self.name}"
+        return (
+            "install 60-edged.rules, or a udev rule like it"
+            if stat.S_ISCHR(found.st_mode)
+            else f"chown {self.name}: {path}"
+        )
+
+
+def _status(site: Site) -> Values | None:
+    with suppress(EdgedError), Client(site.paths.socket) as client:
+        return dict(client.call("status"))
+    return None
+
+
+def _device(device: Device, account: _Account, daemon: int | None, root: Path) -> Iterator[Finding]:
+    findings = []
+    for path in device.secret_files.values():
+        if not path.exists():
+            findings.append(Finding("problem", device.name, f"the secret {path} does not exist"))
+        elif fix := account.lacks(path, os.R_OK):
+            findings.append(
+                Finding("problem", device.name, f"{account.name} may not read {path}", fix)
+            )
+    for path in () if device.adapter.simulated else device.adapter.paths():
+        if not path.exists():
+            fix = "check its cable, its driver or overlay, and its name in the site file"
+            findings.append(Finding("problem", device.name, f"{path} does not exist", fix))
+        elif path.is_char_device():
+            if fix := account.lacks(path, os.R_OK | os.W_OK):
+                findings.append(
+                    Finding("problem", device.name, f"{account.name} may not use {path}", fix)
+                )
+            findings += _serial_port(device.name, path, daemon, root)
+    yield from findings or [
+        Finding("ok", device.name, "simulated" if device.adapter.simulated else device.wiring)
+    ]
+
+
+def _serial_port(name: str, path: Path, daemon: int | None, root: Path) -> Iterator[Finding]:
+    if not (real := path.resolve()).name.startswith("tty") and real.parent.name != "pts":
+        return
+    if path.name.startswith(("ttyUSB", "ttyACM")):
+        yield Finding(
+            "warning",
+            name,
+            f"{path} may change at a replug",
+            "use its path under /dev/serial/by-id",
+        )
+    for process in (root / "proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if int(process.name) != daemon and real in map(
+                Path.readlink, (process / "fd").iterdir()
+            ):
+                holder = (process / "comm").read_text().strip()
+                fix = {
+                    "ModemManager": "see 60-edged.rules",
+                    "agetty": f"systemctl mask --now serial-getty@{real.name}",
+                }
+                yield Finding(
+                    "problem",
+                    name,
+                    f"{holder} (process {process.name}) holds {path}",
+                    fix.get(holder, "stop it"),
+                )
+
+
+def _model(site: Site, account: _Account, root: Path) -> Iterator[Finding]:
+    settings, free = site.spec.model, board.read_memory(root / "proc")[1]
+    if not settings or settings.url:
+        yield Finding(
+            "ok", "model", f"at {settings.url}" if settings else "none: decisions go by rules alone"
+        )
+        return
+    try:
+        files = settings.files()
+    except ModelError as error:
+        yield Finding("problem", "model", error.message)
+        return
+    fix = account.lacks(files[0], os.R_OK)
+    yield Finding("problem" if fix else "ok", "model", str(files[0]), fix or "")
+    text = f"{free >> 20} MiB is available, and the model needs {memory_needed(files) >> 20}"
+    enough = free >= memory_needed(files)
+    yield Finding(
+        "ok" if enough else "problem",
+        "memory",
+        text,
+        "" if enough else "free some, or leave 'model' out",
+    )
+
+
+def _store(site: Site, account: _Account, status: Values | None) -> Iterator[Finding]:
+    folder = site.paths.state_dir
+    existing = next(one for one in (folder, *folder.parents) if one.exists())
+    if existing == folder and (fix := account.lacks(folder, os.W_OK | os.X_OK)):
+        yield Finding("problem", "store", f"{account.name} may not write in {folder}", fix)
+    if (free := shutil.disk_usage(existing).free) < _LOW_DISK:
+        yield Finding(
+            "warning", "store", f"its disk has only {free // 10**6} MB free", "free some space"
+        )
+    if status and status["store"]["lost"]:
+        yield Finding(
+            "problem",
+            "store",
+            status["store"]["lost"],
+            "look at the devices, and run `edged acknowledge`",
+        )
+    elif problem := (status["store"]["problem"] if status else examine(folder / "edged.db")):
+        yield Finding("problem", "store", problem)
+    else:
+        yield Finding(
+            "ok", "store", f"{folder}, with the daemon {'running' if status else 'stopped'}"
+        )
+
+
+def _clock(root: Path) -> Finding:
+    """Nothing that edged decides depends on it, but for mutes and schedules by time of day."""
+    if time.time() < Path(__file__).stat().st_mtime:
+        return Finding(
+            "warning",
+            "clock",
+            "it is behind, so records and TLS will be wrong",
+            "timedatectl set-ntp true",
+        )
+    if not any(
+        (root / path).exists()
+        for path in ("dev/rtc0", "run/systemd/timesync/synchronized", "run/chrony")
+    ):
+        return Finding(
+            "warning",
+            "clock",
+            "there is no real-time clock, and no sign of time sync",
+            "timedatectl set-ntp true",
+        )
+    return Finding("ok", "clock", time.strftime("%Y-%m-%d %H:%M %Z"))

@@ -1,0 +1,110 @@
+"""Notifications that are waiting to go out. Each is stored in the same commit as its cause."""
+
+import secrets
+from collections.abc import Collection
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from edged.core import entries as e
+from edged.core.clock import timestamp
+from edged.core.data import Json, Values, as_text, printable, shorten
+from edged.store.database import Database, Sql
+from edged.store.runs import RunRow
+
+Event: TypeAlias = Literal["incident", "approval", "question", "doubt", "outcome"]
+
+KEPT = 10_000
+"""Past this the oldest are dropped, and the next that goes out says how many."""
+
+_WAITS: dict[str, Event] = {"approval": "approval", "answer": "question", "doubt": "doubt"}
+
+
+def add(sql: Sql, wall: float, event: Event, text: str, **details: Json) -> None:
+    if sql.execute("SELECT 1 FROM recipients").fetchall():
+        line = printable(shorten(" ".join(text.split()), 500))
+        body = {"id": secrets.token_hex(8), "time": timestamp(wall), "event": event, "text": line}
+        sql.execute("INSERT INTO outbox (body) VALUES (?)", [as_text(body | details)])
+        sql.execute("DELETE FROM outbox WHERE no <= ?", [sql.last_insert_rowid() - KEPT])
+
+
+def project(run: RunRow, record: e.Record, sql: Sql) -> None:
+    about = {"workflow": run.workflow, "run": run.id}
+    match record.entry:
+        case _ if run.options.dry_run:
+            pass
+        case e.Pause(kind=kind, value=dict(value)) as pause if kind in _WAITS:
+            what = shorten(str(value.get("tool") or value.get("question")), 500)
+            text = f"{run.workflow} waits for a person ({_WAITS[kind]} {pause.id}): {what}"
+            add(sql, record.wall, _WAITS[kind], text, **about, waiting=pause.id, about=what)
+        case e.Moved(ending=e.Ending() as ending) if "." not in run.workflow:  # not a single call
+            outcome, metadata = ending.outcome or ending.status, run.options.metadata
+            # An incident that is tried again every hour is news only when its outcome changes.
+            if outcome != metadata.get("previous_outcome"):
+                reason, incident = shorten(ending.reason, 1000), metadata.get("incident")
+                text = f"{run.workflow} ended {outcome}: {reason}"
+                add(
+                    sql,
+                    record.wall,
+                    "outcome",
+                    text,
+                    **about,
+                    outcome=outcome,
+                    reason=reason,
+                    incident=incident,
+                )
+
+
+class Outbox:
+    """Each recipient has its own place in the one queue."""
+
+    def __init__(self, database: Database):
+        self._database = database
+
+    async def address(self, names: Collection[str]) -> None:
+        """A new recipient hears of what happens from now on."""
+
+        def change(sql: Sql) -> None:
+            sql.execute(
+                "DELETE FROM recipients WHERE name NOT IN (SELECT value FROM json_each(?))",
+                [as_text(list(names))],
+            )
+            last = "(SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'outbox')"
+            sql.executemany(
+                f"INSERT OR IGNORE INTO recipients VALUES (?, {last})", [[name] for name in names]
+            )
+            _drop_delivered(sql)
+
+        if self.waiting().keys() != set(names):
+            await self._database.write(change)
+
+    def next(self, name: str) -> Values | None:
+        sql = (
+            "SELECT no, no - told - 1, body FROM outbox, recipients "
+            "WHERE name = ? AND no > told ORDER BY no LIMIT 1"
+        )
+        for seq, dropped, body in self._database.rows(sql, [name]):
+            return dict(msgspec.json.decode(body), seq=seq, dropped=dropped)
+        return None
+
+    async def delivered(self, name: str, seq: int) -> None:
+        def change(sql: Sql) -> None:
+            sql.execute("UPDATE recipients SET told = ? WHERE name = ?", [seq, name])
+            _drop_delivered(sql)
+
+        await self._database.write(change)
+
+    def waiting(self) -> dict[str, int]:
+        return dict(
+            self._database.rows(
+                "SELECT name, (SELECT count(*) FROM outbox WHERE no > told) FROM recipients"
+            )
+        )
+
+    async def news(self) -> None:
+        """Returns after the store's next commit."""
+        await self._database.committed.wait()
+
+
+def _drop_delivered(sql: Sql) -> None:
+    sql.execute("DELETE FROM outbox WHERE no <= coalesce((SELECT min(told) FROM recipients), no)")
