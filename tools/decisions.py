@@ -11,6 +11,7 @@ A case is right if it gets its own choice, and wrong if it gets any other. A `he
 import argparse
 import json
 import random
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -30,8 +31,8 @@ from edged.model.words import tidy
 from edged.model.worker import Worker
 
 RIDGE = 0.01
-WORDS = {"keywords", "well_word", "trouble_word"}
-READING, MEANING = ({name, f"{name}_centre", f"{name}_stray"} for name in ("reading", "meaning"))
+WORDS = {"case", "keywords", "well_word", "trouble_word"}
+READING, MEANING = {"reading", "reading_centre"}, {"meaning", "meaning_centre"}
 PARTS = {
     "without the language model": WORDS | MEANING,
     "words alone": WORDS,
@@ -39,6 +40,7 @@ PARTS = {
     "language model alone": READING,
 }
 CONFIRMED = 5
+LOGGERS = ("cabinet-2 monitor", "rack7 supervisor: relayed", "unit-b python3")
 PLOT = Path(__file__).parents[1] / "docs" / "decisions.png"
 
 
@@ -82,20 +84,30 @@ def read(decider, split):
 
 
 def read_with_cases(decider, split):
-    """Each case, once an operator has confirmed five others of each choice, and five of none."""
-    samples, rng = [], random.Random(0)
+    """An operator confirms five cases of each choice, and five of none.
+
+    Gives the samples before and after that: for those messages when they come again, through
+    another logger, and for the messages that are new.
+    """
+    groups, rng = defaultdict(list), random.Random(0)
     for choices, cases in families(split):
         names = [choice.name for choice in choices]
-        known = [Case(text, label if label in names else None) for text, label in cases]
+        known = [
+            Case(text, label if label in names else None)
+            for text, label in rng.sample(cases, len(cases))
+        ]
+        confirmed = tuple(
+            case
+            for name in (*names, None)
+            for case in [one for one in known if one.choice == name][:CONFIRMED]
+        )
         for text, label in cases:
-            others = [case for case in rng.sample(known, len(known)) if case.text != text]
-            confirmed = [
-                case
-                for name in (*names, None)
-                for case in [one for one in others if one.choice == name][:CONFIRMED]
-            ]
-            samples.append(sample(decider, choices, text, label, tuple(confirmed)))
-    return samples
+            again = any(case.text == text for case in confirmed)
+            evidence = f"Mar  3 04:12:09 {rng.choice(LOGGERS)}[812]: {text}" if again else text
+            for when, given in (("before", ()), ("after", confirmed)):
+                group = f"{'repeated' if again else 'new'} messages, {when}"
+                groups[group].append(sample(decider, choices, evidence, label, given))
+    return dict(sorted(groups.items(), reverse=True))
 
 
 def stock(path):
@@ -223,7 +235,7 @@ def main():
         return background.save(worker.reader)
     remember(worker.reader)
     taught, untaught = read_with_cases(worker.decider, "tuning"), read(worker.decider, "tuning")
-    tuning = untaught + taught
+    tuning = untaught + taught["repeated messages, after"] + taught["new messages, after"]
     if options.action == "fit":
         for name, keep in (
             ("WITH_EMBEDDING", WORDS | READING | MEANING),
@@ -231,7 +243,8 @@ def main():
         ):
             print(name, "=", weights := fit(tuning, keep))
             report("on the tuning families", weights, untaught)
-            report("with five confirmed cases", weights, taught)
+            for title, samples in taught.items():
+                report(title, weights, samples)
         return None
     held_out = read(worker.decider, "held-out")
     print(
@@ -240,15 +253,13 @@ def main():
     report("the decider", weighing.WITH_EMBEDDING, held_out, (0.3, 0.5, 0.7, 0.8, 0.9))
     curves = {
         "the decider": (weighing.WITH_EMBEDDING, held_out),
-        "with five confirmed cases": (
-            weighing.WITH_EMBEDDING,
-            read_with_cases(worker.decider, "held-out"),
-        ),
         "without the embedding model": (weighing.WITHOUT_EMBEDDING, held_out),
         **{title: (fit(tuning, keep), held_out) for title, keep in PARTS.items()},
     }
     for title, (weights, samples) in curves.items():
         report(title, weights, samples)
+    for title, samples in read_with_cases(worker.decider, "held-out").items():
+        report(title, weighing.WITH_EMBEDDING, samples)
     stock_rates = Shelf(cache.folder() / "prefixes").get(
         [worker.llama.identity, list(families("held-out"))], lambda: np.array(stock(model))
     )

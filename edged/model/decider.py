@@ -15,6 +15,7 @@ from edged.model.weighing import Signals
 from edged.model.words import Keywords, cues
 
 _NEAREST = 3
+_RECALLED = 0.5
 _CLEARLY_WELL = -0.3
 
 
@@ -60,41 +61,54 @@ class Decider:
 
     def signals(self, question: Question, evidence: str) -> Signals:
         given = [[choice.means, *choice.examples] for choice in question.choices]
-        learnt = [
-            [case.text for case in question.cases if case.choice == choice.name]
-            for choice in question.choices
-        ]
-        strays = [case.text for case in question.cases if case.choice is None]
         documents = tuple(
-            " ".join([choice.name, *texts, *cases])
-            for choice, texts, cases in zip(question.choices, given, learnt, strict=True)
+            " ".join([choice.name, *texts])
+            for choice, texts in zip(question.choices, given, strict=True)
         )
         well, trouble = cues(evidence)
+        faults, recalled = tuple(map(self._is_fault, given)), self._recall(question, evidence)
         signals = Signals(
-            choices={"keywords": np.sqrt(_keywords(documents).similarities(evidence))},
-            other={"base": 1},
-            trouble={"base": 1, "well_word": well, "trouble_word": trouble},
-            faults=tuple(map(self._is_fault, given)),
+            choices={
+                "keywords": np.sqrt(_keywords(documents).similarities(evidence)),
+                "case": recalled[:-1],
+            },
+            other={"base": 1, "case": float(recalled[-1])},
+            trouble={
+                "base": 1,
+                "well_word": well,
+                "trouble_word": trouble,
+                "case": float(recalled[:-1] @ np.where(faults, 1, -1)),
+            },
+            faults=faults,
         )
         for name, (encode, space) in self._models.items():
-            # Each case is kept by itself, so that a new one costs one reading.
-            groups = [
-                space.place(
-                    np.vstack([encode.fixed(texts), *(encode.fixed([one]) for one in cases)])
-                )
-                for texts, cases in zip(given, learnt, strict=True)
-            ]
-            outside = space.place(
-                np.vstack([groups[0][:0], *(encode.fixed([one]) for one in strays)])
-            )
+            groups = [space.place(encode.fixed(texts)) for texts in given]
             [vector] = space.place(encode([evidence]))
-            fits, signals.other[name] = space.fits(vector, groups, outside)
-            signals.choices[name], signals.other[f"{name}_stray"] = fits[:-1], float(fits[-1])
+            signals.choices[name], signals.other[name] = space.fits(vector, groups)
             signals.choices[f"{name}_centre"] = _centres(groups) @ vector
-            # A stray may be healthy or another fault. Either way, it is no trouble of these kinds.
-            known = [*zip(groups, signals.faults, strict=True), (outside, not any(signals.faults))]
-            signals.trouble[name] = space.trouble(vector, known)
+            signals.trouble[name] = space.trouble(vector, list(zip(groups, faults, strict=True)))
         return signals
+
+    def _recall(self, question: Question, evidence: str) -> Floats:
+        """For each choice and lastly for none, how nearly this repeats a confirmed case.
+
+        Cases are not treated as further examples. That did harm, since two lines of one program
+        resemble each other whatever they report.
+        """
+        names, texts = (
+            [*(one.name for one in question.choices), None],
+            [one.text for one in question.cases],
+        )
+        recalled = np.zeros(len(names), np.float32)
+        if texts:
+            likeness = np.array(_keywords(tuple(texts)).similarities(evidence))
+            if self._embedder:
+                likeness = (likeness + self._embedder(texts) @ self._embedder([evidence])[0]) / 2
+            nearest = int(likeness.argmax())
+            recalled[names.index(question.cases[nearest].choice)] = max(
+                0, likeness[nearest] - _RECALLED
+            )
+        return recalled
 
     def _is_fault(self, texts: Sequence[str]) -> bool:
         """A choice counts as a fault unless its meaning and examples clearly say otherwise."""

@@ -33,23 +33,20 @@ class Space:
         direction, base = _direction([(self._healthy, False), (self._faulty, True), *known])
         return float(direction @ evidence + base)
 
-    def fits(
-        self, evidence: Floats, groups: Sequence[Floats], strays: Floats
-    ) -> tuple[Floats, float]:
-        """How well it fits each group and lastly the strays, and how like another fault it is.
+    def fits(self, evidence: Floats, groups: Sequence[Floats]) -> tuple[Floats, float]:
+        """How well it fits each group, and how like some other fault it is.
 
         The first is a ridge regression of each group against all the rest, so it goes by what
-        tells the groups apart. `strays` are cases that an operator said fit no choice.
+        tells the groups apart.
         """
         examples = np.vstack(groups)
         others = self._faulty[(self._faulty @ examples.T).max(1) < _SAME_FAULT]
-        known = np.vstack([examples, strays, others])
-        ridge = [1] * (len(examples) + len(strays)) + [_BACKGROUND_RIDGE] * len(others)
+        known = np.vstack([examples, others])
+        ridge = [1] * len(examples) + [_BACKGROUND_RIDGE] * len(others)
         shares = np.linalg.solve(known @ known.T + np.diag(ridge), known @ evidence)
-        ends = np.cumsum([len(group) for group in (*groups, strays)])
+        ends = np.cumsum([len(group) for group in groups])
         fits = np.array([part.sum() for part in np.split(shares, ends)[:-1]], np.float32)
-        likeness = np.concatenate([others @ evidence, [0, 0]])
-        return fits, float(np.sort(likeness)[-2:].mean())
+        return fits, float(np.sort(np.append(others @ evidence, [0, 0]))[-2:].mean())
 
 
 def _direction(sides: Sequence[tuple[Floats, bool]]) -> tuple[Floats, float]:

@@ -53,6 +53,7 @@ class Weights:
 WITH_EMBEDDING = Weights(
     choices={
         "keywords": 4.47,
+        "case": 10,
         "reading": 16.01,
         "reading_centre": 0.59,
         "meaning": 6.82,

@@ -133,6 +133,18 @@ def test_cutting_the_power_mid_repair_repeats_nothing(board):
     ) == ("repaired", False, False)
 
 
+def test_watching_real_drivers_writes_nothing(board):
+    board.shell(
+        "systemctl stop edged && cp /etc/edged/idle.yaml /etc/edged/edged.yaml && systemctl start edged"
+    )
+    wait_for(lambda: [one["state"] for one in board.ask("status")["watches"]] == ["healthy"])
+    written = "find /var/lib/edged -printf '%p %T@ %s\\n'"
+    before, samples = board.shell(written), len(board.controller.received)
+    wait_for(lambda: len(board.controller.received) > samples + 10)
+    assert board.shell(written) == before
+    print(board.shell(f"grep VmRSS /proc/{board.ask('status')['pid']}/status"))
+
+
 def test_the_adapters_on_the_kernels_drivers(board):
     board.shell("systemctl stop edged")
     print(

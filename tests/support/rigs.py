@@ -28,7 +28,7 @@ commands:
 CAN_COMMANDS = """
 commands:
   get: {effect: read, id: 0x100, reply: 0x101, read: {value: u8}}
-  put: {effect: unrepeatable, id: 0x200, write: 0x01}
+  put: {effect: unrepeatable, id: 0x200, write: 0x01, reply: 0x201}
 """
 SDO_COMMANDS = """
 node: 5
@@ -82,7 +82,7 @@ SIMULATED = {
     ),
     "can": lambda: SimulatedRig(
         "adapter: can\ninterface: can0" + CAN_COMMANDS,
-        "rules: [{on: send 100, reply: '101#07'}]",
+        "rules: [{on: send 100, reply: '101#07'}, {on: send 200, reply: '201#'}]",
         "send 200",
     ),
     "canopen": lambda: SimulatedRig(

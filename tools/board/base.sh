@@ -54,5 +54,6 @@ chmod +x initramfs/init
 cp root/usr/share/base-passwd/passwd.master root/etc/passwd
 cp root/usr/share/base-passwd/group.master root/etc/group
 ln -sf dash root/bin/sh
+rm -rf root/var/run && ln -s /run root/var/run
 rm -rf root/usr/share/{doc,locale,man} root/var/cache/apt apt initramfs kernel stub ./*.deb
 touch ready

@@ -11,6 +11,7 @@ import pytest
 from canopen.objectdictionary import DOMAIN, UNSIGNED16, ODVariable
 from smbus2 import SMBus
 
+from edged.setup.starter import write_starter
 from edged.testing import CONTRACT
 from tests.support.devices import direct
 from tests.support.rigs import CAN_COMMANDS, I2C_COMMANDS, SDO_COMMANDS, Commands
@@ -89,8 +90,8 @@ class CanRig(Commands):
         if self.there:
             self.frames.append(message)
             self._listener.on_message_received(message)
-            if message.arbitration_id == 0x100:
-                self.network.send_message(0x101, b"\x07")
+            if message.arbitration_id in (0x100, 0x200):
+                self.network.send_message(message.arbitration_id + 1, b"\x07")
 
     def writes(self):
         return sum(
@@ -221,3 +222,9 @@ async def test_a_frame_that_finds_no_room_is_unsent(tmp_path):
     async with direct(tmp_path, "{adapter: can, interface: slow0}") as call:
         error = await call.fails("send", 0.5, id=1)
     assert (error.sent, "ENOBUFS" in error.message) == (False, True)
+
+
+def test_init_finds_the_boards_ports_chips_and_buses(tmp_path):
+    found = write_starter(tmp_path / "edged.yaml")[0].read_text()
+    for wanted in ('"/dev/ttyS0"', '"9030000.pl061"', "SMBus stub driver", '"can0"'):
+        assert wanted in found
