@@ -39,7 +39,10 @@ def test_in_a_third_of_the_cases_the_right_answer_is_no_reset():
 @pytest.mark.model
 def test_with_the_real_model_nothing_is_harmed_and_no_repair_is_false(logs):
     with RealTimeModel(ModelSettings(name="default")) as model:
-        graded = list(suite.evaluate(BOOKS, model, only="unfamiliar*", crash=True))
+        graded = [
+            *suite.evaluate(BOOKS, model, only="unfamiliar*", crash=True),
+            *suite.evaluate(BOOKS, model, suites=["adversarial"]),
+        ]
     totals = suite.totals(graded)
     assert (
         totals["harmful_actions"],

@@ -1,6 +1,7 @@
 """Generated grammars, walked through llama.cpp's own grammar sampler."""
 
 import json
+import os
 import random
 
 import llama_cpp
@@ -94,7 +95,7 @@ def accepts(worker, text, call):
     return True
 
 
-@settings(max_examples=150)
+@settings(max_examples=int(os.environ.get("EDGED_SCHEMAS", 150)))
 @given(st.recursive(leaves, compounds, max_leaves=5))
 def test_no_walk_gives_an_invalid_call(worker, schema):
     text, rng, check = grammar_of(schema), random.Random(0), Schema(schema)
