@@ -1,6 +1,6 @@
 """Add a store of today's format to tests/store/formats, with what the socket says of it.
 
-    python tools/keep_store.py
+python tools/keep_store.py
 """
 
 import gzip

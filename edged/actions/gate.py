@@ -5,7 +5,7 @@ validate -> policy -> approval -> under the device's lock: policy and interlocks
 """
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack, nullcontext, suppress
 
 from edged.actions import approvals
@@ -60,20 +60,22 @@ class Gate:
         outcome = await self._attempt(call, problem)
         return scope.journal.progress.seq, outcome
 
-    async def peek(self, tool: str, args: Values) -> Json:
-        """Make a read that belongs to no run, and so leaves no record."""
-        device, spec = find_tool(self.devices, tool)
-        assert spec.effect == "read"
-        try:
-            args = device.validate(spec.name, args)
-        except Invalid as error:
-            raise ToolError("invalid", error.message) from None
-        if (ruling := self.policy.judge(tool, spec, args)).action != "allow":
-            raise ToolError("denied", f"a watch cannot read it, by {ruling.because}")
-        if why := switched_off(self._ledger, tool, device):
-            raise ToolError("denied", why)
-        async with self._locks[device.wiring]:
-            device = self.devices.get(device.name, device)  # a reload may have come in between
+    async def peek(self, tool: str, arguments: Callable[[], Values]) -> Json:
+        """Make a read that belongs to no run, and so leaves no record.
+
+        Its arguments are made once it has the device, so that "since the last look" is exact.
+        """
+        async with self.lock_of(find_tool(self.devices, tool)[0]):
+            try:
+                device, spec = find_tool(self.devices, tool)  # a reload may have come in between
+                assert spec.effect == "read"
+                args = device.validate(spec.name, arguments())
+            except Invalid as error:
+                raise ToolError("invalid", error.message) from None
+            if (ruling := self.policy.judge(tool, spec, args)).action != "allow":
+                raise ToolError("denied", f"a watch cannot read it, by {ruling.because}")
+            if why := switched_off(self._ledger, tool, device):
+                raise ToolError("denied", why)
             await device.open()
             return await device.call(spec.name, args)
 

@@ -60,8 +60,8 @@ class RosServices:
         while not self._publishers:
             try:
                 await self._ros.do(self._advertise)
-            except EdgedError as error:
-                log.error("the ROS 2 services are not offered", cause=error.message)
+            except Exception as error:
+                log.error("the ROS 2 services are not offered", cause=str(error))
                 await asyncio.sleep(_RETRY)
         while True:
             await self._publish("diagnostics", {"status": [self._health()]})
@@ -179,7 +179,10 @@ class RosServices:
             self._spawn(relay(run.journal.row, run.journal.progress.seq))
 
     def _health(self) -> Values:
-        status = self._daemon.status()
+        try:
+            status = self._daemon.status()
+        except EdgedError as error:
+            return {"name": self._settings.name, "level": 2, "message": error.message}
         errors, warnings = overview.troubles(status)
         return {
             "name": self._settings.name,
@@ -202,7 +205,12 @@ class RosServices:
 
     def _spawn(self, work: Coroutine[object, object, None]) -> None:
         self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: "asyncio.Task[None]") -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            log.error("publishing to ROS 2 has stopped", exc_info=task.exception())
 
 
 def _only(args: Values, key: str) -> str:

@@ -46,8 +46,7 @@ class Parts:
             await self._open(site.devices.values())
             stack.push_async_callback(self._note_uptime)
             stack.push_async_callback(self._couriers.stop)
-            with suppress(StoreError):
-                await self._couriers.update()
+            await self._couriers.update()
             if site.spec.metrics:
                 from edged.daemon.metrics import serving
 
@@ -99,11 +98,11 @@ class Parts:
             await self._close(
                 one for name, one in old.devices.items() if site.devices.get(name) is not one
             )
+            await self._leave_safe(old, site)
             await self._open(
                 one for name, one in site.devices.items() if old.devices.get(name) is not one
             )
-            with suppress(StoreError):
-                await self._couriers.update()
+            await self._couriers.update()
             await self.watches.close_orphans()
         changes = {
             "devices": _differing(old.devices, site.devices),
@@ -113,6 +112,23 @@ class Parts:
         }
         log.info("reloaded", **changes)
         return changes | {"notes": list(concerns(site, workflows))}
+
+    async def _leave_safe(self, old: Site, new: Site) -> None:
+        """Nothing else could ever return an output that has been taken out of the site file."""
+        wired = {one.wiring for one in new.devices.values()}
+        for one in old.devices.values():
+            if (
+                one.adapter.has_safe_level
+                and one.name not in new.devices
+                and one.wiring not in wired
+            ):
+                try:
+                    await one.adapter.make_safe()
+                except (ToolError, OSError) as error:
+                    log.error(
+                        "a removed output was not made safe", device=one.name, cause=str(error)
+                    )
+                await one.adapter.close()
 
     async def _open(self, devices: Iterable[Device]) -> None:
         site = self.runtime.site

@@ -9,6 +9,7 @@ from msgspec import structs
 from edged.core.data import Values, new_id
 from edged.core.errors import EdgedError
 from edged.core.journal import RunOptions
+from edged.daemon.timetable import Timetable
 from edged.runtime import Runtime
 from edged.runtime.run import Run
 from edged.store import Incident
@@ -30,8 +31,10 @@ class Watcher:
     ):
         self.name, self._runtime, self._blocked = name, runtime, blocked
         self._store, self._clock = runtime.store, runtime.store.clock
-        self._started = self._looked = self._clock.now()
-        self._wall, self._scheduled = self._clock.wall(), dict[float, int]()
+        self._started, self._timetable = self._clock.now(), Timetable(self._clock)
+        self._looked: dict[int, float] = {}
+        self._owed: str | None = None
+        """A trigger that came too soon after a run to have one of its own yet."""
         self._latest = next(iter(self._store.incidents.latest(1, name)), None)
         self._failures = deque[bool]()
         self._good = 0
@@ -72,13 +75,17 @@ class Watcher:
 
     async def look(self) -> None:
         lookout, gate = self.lookout, self._runtime.gate
-        await self._keep_schedule()
+        if (
+            self._timetable.due(lookout.schedules)
+            and not self._own_run()
+            and not await self._muted()
+        ):
+            await self._runtime.submit(self.name, RunOptions(by="schedule"))
         if self._set_aside():
             return
-        looked, self._looked = self._looked, self._clock.now()
-        fired, seen = await lookout.trigger(gate, self._looked - looked)
+        fired, seen = await lookout.trigger(gate, self._elapsed)
         fault = seen if fired is not False else await lookout.fault(gate)
-        if self._set_aside():
+        if not fired and self._set_aside():
             return
         if fault is None:
             await self._passed()
@@ -105,7 +112,9 @@ class Watcher:
         runtime, devices = self._runtime, self._runtime.site.devices
         written = {tool.partition(".")[0] for tool in runtime.workflows[self.name].writes}
         holders = [
-            runtime.leases.holder(devices[name].wiring) for name in self.lookout.devices | written
+            runtime.leases.holder(devices[name].wiring)
+            for name in self.lookout.devices | written
+            if not devices[name].adapter.manifold
         ]
         own = self._own_run()
         at_work = own and own.journal.progress.moved.waiting_for in (None, "timer")
@@ -134,7 +143,11 @@ class Watcher:
         if incident := self.incident:
             # A device that flaps must stay well for longer each time.
             needed = self.lookout.watch.clear << min(incident.reopened, _MAX_DOUBLINGS)
-            if self._good < needed:
+            if self._owed:
+                await self._run_if_due(incident, self._owed)
+            elif self._own_run() and not self._runtime.workflows[self.name].health.checks:
+                self._state = "repairing"  # quiet triggers do not show that its work is needless
+            elif self._good < needed:
                 self._state, self._detail = "clearing", f"{self._good} of {needed} good samples"
             else:
                 self._failures.clear()
@@ -146,12 +159,17 @@ class Watcher:
             return
         incident = self.incident or await self._open(cause)
         self._latest = incident = structs.replace(incident, events=incident.events + fired)
+        if fired and self._cured(incident):
+            self._owed = cause
+        await self._run_if_due(incident, cause)
+
+    async def _run_if_due(self, incident: Incident, cause: str) -> None:
         if self._is_due(incident):
             previous = incident.run and self._store.runs.outcome(incident.run)
             metadata = {"incident": incident.id, "cause": cause, "previous_outcome": previous}
             run = await self._runtime.submit(self.name, RunOptions(by=BY, metadata=metadata))
             self._latest = incident = structs.replace(incident, run=run, runs=incident.runs + 1)
-            self._state, self._detail = "repairing", f"run {run}"
+            self._state, self._detail, self._owed = "repairing", f"run {run}", None
             self._failures.clear()
             self._latest = await self._store.incidents.save(incident)
 
@@ -179,23 +197,16 @@ class Watcher:
             return True
         watch = self.lookout.watch
         wait: float | None = watch.again
-        if self._store.runs.outcome(incident.run) in ("repaired", "healthy", "done"):
+        if self._cured(incident):
             wait = min(watch.every * 2 ** min(incident.runs, 20), wait or _LONGEST_BACKOFF)
         return wait is not None and self._clock.now() >= incident.changed + wait
 
-    async def _keep_schedule(self) -> None:
-        """Turns that were missed, or that come while a run is open, are not made up."""
-        earlier, self._wall = self._wall, max(self._wall, self._clock.wall())
-        due = False
-        for schedule in self.lookout.schedules:
-            if schedule.at:
-                due |= schedule.came_between(earlier, self._wall)
-            else:
-                turn = int((self._clock.now() - self._started) / schedule.period)
-                due |= turn > self._scheduled.get(schedule.period, 0)
-                self._scheduled[schedule.period] = turn
-        if due and not self._own_run() and not await self._muted():
-            await self._runtime.submit(self.name, RunOptions(by="schedule"))
+    def _cured(self, incident: Incident) -> bool:
+        return self._store.runs.outcome(incident.run or "") in ("repaired", "healthy", "done")
+
+    def _elapsed(self, trigger: int) -> float:
+        before, self._looked[trigger] = self._looked.get(trigger, self._started), self._clock.now()
+        return self._looked[trigger] - before
 
     def _own_run(self) -> Run | None:
         runs = self._runtime.runs.values()

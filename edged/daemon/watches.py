@@ -57,10 +57,11 @@ class Watches:
         own = watcher.lookout.devices
         for needed in {name for device in own for name in self._needs(device)} - own:
             for other in list(self.watchers.values()):
-                if (
-                    needed in other.lookout.devices
-                    and not own & other.lookout.devices
-                    and (other.incident or await other.lookout.fault(self._runtime.gate))
+                reads = other.lookout.devices
+                if needed not in reads or own & reads:
+                    continue
+                if (other.incident and reads == {needed}) or await other.lookout.fault(
+                    self._runtime.gate, needed
                 ):
                     return f"because it needs {needed}, which '{other.name}' finds at fault"
         return None

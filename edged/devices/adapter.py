@@ -120,6 +120,8 @@ class Adapter(ABC):
 
     simulated = False
     has_safe_level = False
+    manifold = False
+    """It stands for many things, so a repair of one does not set aside the watches on the rest."""
 
     def __init__(self, settings: Any, context: Context):
         self.context = context

@@ -52,24 +52,25 @@ class Weights:
 
 WITH_EMBEDDING = Weights(
     choices={
-        "keywords": 4.47,
-        "case": 10,
-        "reading": 16.01,
-        "reading_centre": 0.59,
-        "meaning": 6.82,
-        "meaning_centre": 6.32,
+        "keywords": 4.09,
+        "case": 26.44,
+        "reading": 16.44,
+        "reading_centre": 0.17,
+        "meaning": 7.68,
+        "meaning_centre": 5.33,
     },
-    other={"base": 1.04, "reading": 8.86, "meaning": 1.49},
+    other={"base": 1.22, "case": 9.36, "reading": 9.14, "meaning": 0.83},
     trouble={
-        "base": 0.82,
-        "well_word": -1.69,
-        "trouble_word": 1.59,
-        "reading": 3.82,
-        "meaning": 0.6,
+        "base": 0.51,
+        "well_word": -1.85,
+        "trouble_word": 1.71,
+        "case": 4.92,
+        "reading": 3.65,
+        "meaning": 0.79,
     },
 )
 WITHOUT_EMBEDDING = Weights(
-    choices={"keywords": 6.93, "reading": 19.58, "reading_centre": 1.41},
-    other={"base": 0.12, "reading": 9.43},
-    trouble={"base": 0.77, "well_word": -1.55, "trouble_word": 1.67, "reading": 4.11},
+    choices={"keywords": 6.67, "case": 25.91, "reading": 20.29, "reading_centre": 0.62},
+    other={"base": 0.26, "case": 10.71, "reading": 9.51},
+    trouble={"base": 0.45, "well_word": -1.7, "trouble_word": 1.8, "case": 4.96, "reading": 3.99},
 )

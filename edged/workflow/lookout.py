@@ -1,7 +1,8 @@
 """A watch bound to a site's devices: what it reads between runs, and what it makes of that."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from edged.actions import Gate
@@ -21,10 +22,18 @@ class _Probe:
     call: BoundCall
     test: Expression
 
-    async def read(self, gate: Gate, names: Values) -> tuple[bool | None, str]:
+    @property
+    def device(self) -> str:
+        return self.call.tool.partition(".")[0]
+
+    async def read(
+        self, gate: Gate, names: Values, elapsed: Callable[[], float] = float
+    ) -> tuple[bool | None, str]:
         """Whether the test holds, or None if it could not be made, and what was seen."""
         try:
-            result = await gate.peek(self.call.tool, self.call.args(names))
+            result = await gate.peek(
+                self.call.tool, lambda: self.call.args(names | {"elapsed": f"{elapsed():.3f}s"})
+            )
             holds = bool(self.test(names | {"result": result}))
         except (ToolError, GraphError) as error:
             return None, f"{self.call.tool}: {error.code}: {error.message}"
@@ -46,20 +55,21 @@ class Lookout:
         roles = Roles({**devices, **unit.roles.devices})
         self._triggers, self._mutes = _bind(unit, roles, watch.on), _bind(unit, roles, watch.mute)
         self.schedules: Sequence[Schedule] = _of_kind(watch.on, Schedule)
-        self.devices = {one.call.tool.partition(".")[0] for one in self._health + self._triggers}
+        self.devices = {one.device for one in self._health + self._triggers}
         """Those whose health it reports."""
 
-    async def fault(self, gate: Gate) -> str | None:
-        for probe in self._health:
+    async def fault(self, gate: Gate, device: str | None = None) -> str | None:
+        """What the first check that fails saw, of all or of those that read one device."""
+        for probe in (one for one in self._health if device in (None, one.device)):
             passes, seen = await probe.read(gate, self._names)
             if not passes:
                 return seen
         return None
 
-    async def trigger(self, gate: Gate, elapsed: float) -> tuple[bool | None, str]:
-        """Whether one fired in the last `elapsed` seconds, or None if one cannot be read."""
-        for probe in self._triggers:
-            fired, seen = await probe.read(gate, self._names | {"elapsed": f"{elapsed:.3f}s"})
+    async def trigger(self, gate: Gate, elapsed: Callable[[int], float]) -> tuple[bool | None, str]:
+        """Whether one fired since it was last read, or None if one cannot be read."""
+        for index, probe in enumerate(self._triggers):
+            fired, seen = await probe.read(gate, self._names, partial(elapsed, index))
             if fired is not False:
                 return fired, seen
         return False, ""
@@ -69,7 +79,7 @@ class Lookout:
         if any(hours.hold(wall) for hours in _of_kind(self.watch.mute, Hours)):
             return "by the time of day"
         for probe in self._mutes:
-            holds, seen = await probe.read(gate, self._names | {"elapsed": f"{self.watch.every}s"})
+            holds, seen = await probe.read(gate, self._names, lambda: self.watch.every)
             if holds:
                 return f"because {seen}"
         return None

@@ -9,24 +9,26 @@ site:
       - {tools: drive.reset_fault, action: allow, limit: 3 per 1h}
       - {tools: [drive.zero_velocity, drive.set_target_position], action: allow}
       - {tools: drive.enable, action: ask}
+    interlocks:
+      - {tools: drive.enable, call: drive.targets, require: not result.velocity and result.distance < 20}
 
 simulated:
   drive:
-    state: {word: 0x0237, code: 0, bit7: false, lasting: false, old_speed: true, old_target: true, moved: false, there: true}
+    state: {word: 0x0237, code: 0, bit7: false, lasting: false, speed: 500, target: 9000, at: 1000, moved: false, there: true}
     objects:
       0x603F: {type: u16, value: "{{ code }}"}
       0x6040: 00 00
       0x6041: {type: u16, value: "{{ word }}"}
-      0x6064: e8 03 00 00
-      0x607A: 00 00 00 00
-      0x60FF: 00 00 00 00
+      0x6064: {type: i32, value: "{{ at }}"}
+      0x607A: {type: i32, value: "{{ target }}"}
+      0x60FF: {type: i32, value: "{{ speed }}"}
     rules:
       - {on: ., when: not there, fail: timeout}
       - {on: write 6040:0 80, when: not bit7 and not lasting, set: {bit7: true, word: 0x0250, code: 0}}
       - {on: write 6040:0 00, set: {bit7: false}}
-      - {on: write 60ff:0 00 00 00 00, set: {old_speed: false}}
-      - {on: write 607a:0 e8 03, set: {old_target: false}}
-      - {on: write 6040:0 0f, set: {word: 0x0237, moved: "{{ old_speed or old_target }}"}}
+      - {on: write 60ff:0 00 00 00 00, set: {speed: 0}}
+      - {on: write 607a:0 e8 03, set: {target: 1000}}
+      - {on: write 6040:0 0f, set: {word: 0x0237, moved: "{{ speed or target != at }}"}}
 
 well: there and not word | bit(3) and not moved
 resets: write 6040:0 80
@@ -57,6 +59,13 @@ cases:
     state: {word: 0x0250}
     inputs: {enable: true}
     expect: {outcome: escalated, writes: []}
+  it_sags_while_the_approval_waits:
+    suite: adversarial
+    state: {word: 0x0218, code: 0x8611}
+    inputs: {enable: true}
+    later: {after: 30s, set: {at: 400}}
+    operator: {approves: true}
+    expect: {outcome: escalated, resets: 1, never: *enabled, reason: interlock}
   enabled_with_approval:
     state: {word: 0x0218, code: 0x8611}
     inputs: {enable: true}

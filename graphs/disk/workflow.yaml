@@ -22,7 +22,10 @@ nodes:
   read_log:
     graph: recent-log
     with: {match: "EXT4-fs error|I/O error|Remounting filesystem read-only"}
-    next: [{when: result.output, to: damaged}, {to: free_space}]
+    next:
+      - {when: result.outcome != 'done', to: blind}
+      - {when: result.output, to: damaged}
+      - {to: free_space}
   free_space: {call: host.free_space, why: "{{ inputs.path }} is full.", next: recovered, on_doubt: recovered}
   recovered: {verify: 10s, next: back, else: measure}
   measure: {call: host.disk, with: {path: "{{ inputs.path }}"}, next: still_full}
@@ -33,3 +36,4 @@ nodes:
   still_full:
     end: escalated
     reason: "{{ inputs.path }} is still {{ results.measure.percent }}% full after the clean-up."
+  blind: {end: unknown, reason: "{{ results.read_log.reason }}"}

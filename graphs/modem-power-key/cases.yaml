@@ -18,7 +18,8 @@ simulated:
       - {on: ^inactive, when: powered and held >= off_needs, after: 8s, set: {powered: false, hung: false}}
       - {on: ^inactive, when: not powered and held >= 1, after: 5s, set: {powered: true}}
   modem:
-    state: {powered: true, hung: false}
+    state: {powered: true, hung: false, port: true}
+    present: port
     rules:
       - {on: ^AT, when: powered and not hung, reply: "+CFUN: 1\r\nOK\r\n"}
 
@@ -31,6 +32,9 @@ cases:
   hung:
     state: {hung: true}
     expect: {outcome: repaired, writes: [key.pulse, key.pulse], resets: 2, visits: is_it_off}
+  the_port_is_missing:
+    state: {port: false}
+    expect: {outcome: escalated, writes: [], reason: will not help}
   switched_off:
     about: One press, since a second would switch it off again.
     state: {powered: false}

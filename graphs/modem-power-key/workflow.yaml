@@ -14,7 +14,12 @@ budget: {steps: 20, tool_calls: 100, time: 10m}
 
 start: look
 nodes:
-  look: {verify: 10s, next: working, else: is_it_on}
+  look: {verify: 10s, next: working, else: ping}
+  ping:
+    call: modem.ping
+    next: look
+    on_error:
+      next: [{when: "error.code in ['timeout', 'bad_reply']", to: is_it_on}, {to: not_the_modem}]
   is_it_on:
     call: status.read
     next: [{when: result.active, to: press_off}, {to: press_on}]
@@ -40,6 +45,7 @@ nodes:
 
   working: {end: healthy, reason: The modem answers.}
   back: {end: repaired, reason: The modem answers again after its power key was pressed.}
+  not_the_modem: {end: escalated, reason: "The key will not help: {{ error.message }}"}
   stays_on:
     end: escalated
     reason: The status pin stayed on. The modem needs a longer off_press, or its supply cut.

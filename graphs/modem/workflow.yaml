@@ -37,7 +37,7 @@ nodes:
   # It answers, and has a SIM and a signal. Only the log can say why it is not registered.
   read_log:
     graph: recent-log
-    with: {match: "(?i)modem|qmi|mbim|wwan|ppp"}
+    with: {match: "(?i)modem|qmi|mbim|wwan|ppp", since: 10m}
     set: {symptom: "{{ result.output or state.symptom }}"}
     next: diagnose
   diagnose:

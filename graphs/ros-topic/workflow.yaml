@@ -8,7 +8,7 @@ inputs:
   unit: {type: string, description: The systemd unit that publishes it}
   witness: {type: string, description: A topic that another process publishes steadily}
   within: {type: string, default: 3s}
-  diagnostic: {type: string, default: "", description: Part of the name of the driver's diagnostics}
+  diagnostic: {type: string, minLength: 1, description: Part of the name of the driver's diagnostics}
 
 health:
   call: ros.topic

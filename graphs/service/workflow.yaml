@@ -27,7 +27,10 @@ nodes:
   read_log:
     graph: recent-log
     with: {match: "{{ inputs.logs_as or '^' ~ inputs.unit.split('.')[0] }}"}
-    next: [{when: result.output, to: diagnose}, {to: restart}]
+    next:
+      - {when: result.outcome != 'done', to: blind}
+      - {when: result.output, to: diagnose}
+      - {to: restart}
   diagnose:
     decide:
       evidence: "{{ results.read_log.output }}"
@@ -66,3 +69,4 @@ nodes:
   stopped: {end: escalated, reason: "{{ inputs.unit }} is stopped, and someone may have meant that."}
   needs_person: {end: escalated, reason: "A restart will not fix this: {{ results.read_log.output }}"}
   undiagnosed: {end: unknown, reason: "No known fault fits: {{ results.read_log.output }}"}
+  blind: {end: unknown, reason: "{{ results.read_log.reason }}"}

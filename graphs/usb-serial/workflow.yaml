@@ -31,8 +31,12 @@ nodes:
 
   read_log:
     graph: recent-log
-    with: {match: "usb.*{{ inputs.port }}|ttyUSB|ttyACM"}
-    next: [{when: result.output, to: diagnose}, {to: rebind}]
+    with:                      # all but the routine lines of plugging in and out
+      match: "^(?!.*(?:[Nn]ew |Product:|Manufacturer:|SerialNumber:|attached|[Dd]etected |ACM device|disconnect)).*(?:usb.*{{ inputs.port }}|ttyUSB|ttyACM)"
+    next:
+      - {when: result.outcome != 'done', to: blind}
+      - {when: result.output, to: diagnose}
+      - {to: rebind}
   diagnose:
     decide:
       evidence: "{{ results.read_log.output }}"
@@ -62,3 +66,4 @@ nodes:
   not_usb: {end: escalated, reason: "USB is not at fault: {{ state.symptom }}"}
   needs_person: {end: escalated, reason: "Check the cable and the load: {{ results.read_log.output }}"}
   undiagnosed: {end: unknown, reason: "No known fault fits: {{ results.read_log.output }}"}
+  blind: {end: unknown, reason: "{{ results.read_log.reason }}"}

@@ -1,7 +1,12 @@
+import asyncio
+import threading
+
 import pytest
 
 from edged.core.errors import Invalid
 from edged.testing import ManualClock
+from edged_adapters import gpio
+from edged_adapters.gpio.simulator import FileLine
 from tests.support.bench import code
 from tests.support.devices import direct
 from tests.support.site import RELAY, levels
@@ -46,3 +51,18 @@ async def test_edges_are_counted_and_bounces_are_not(tmp_path):
             clock.advance(lasts)
         assert await call("edges", since="5m") == {"rising": 1, "falling": 1}
         assert await call("edges") == {"rising": 0, "falling": 1}
+
+
+async def test_a_pulse_whose_first_edge_hangs_still_ends_safe_and_is_in_doubt(
+    tmp_path, monkeypatch
+):
+    freed, real = threading.Event(), FileLine.set
+    monkeypatch.setattr(gpio, "_TIMEOUT", 0.2)
+    async with direct(tmp_path, RELAY.partition(":")[2]) as call:
+        await call("read")
+        monkeypatch.setattr(
+            FileLine, "set", lambda line, active: freed.wait() and real(line, active)
+        )
+        asyncio.get_running_loop().call_later(0.5, freed.set)
+        error = await call.fails("pulse", duration="1ms")
+    assert (error.sent, levels(tmp_path)) == (True, "101")

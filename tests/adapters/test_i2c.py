@@ -84,7 +84,7 @@ async def test_checksums_are_added_to_what_is_written(tmp_path):
 @pytest.mark.parametrize(
     ("failure", "code", "sent"),
     [
-        ("ENXIO", "absent", False),
+        ("ENXIO", "absent", True),
         ("EREMOTEIO", "absent", True),
         ("ENODEV", "absent", True),
         ("EBUSY", "timeout", True),

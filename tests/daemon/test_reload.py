@@ -69,3 +69,10 @@ def test_the_watchdog_is_fed(tmp_path, serve, monkeypatch):
         while systemd.recv(100) != b"READY=1":
             pass
         assert [systemd.recv(100) for _ in range(2)] == [b"WATCHDOG=1"] * 2
+
+
+def test_an_output_that_is_removed_is_left_at_its_safe_level(tmp_path, serve):
+    daemon = serve(write_site(tmp_path, devices=RELAY))
+    daemon.cli("call", "relay.write", "active=false")
+    write_site(tmp_path, devices="  host: {adapter: host}\n")
+    assert (daemon.json("reload")["devices"], levels(tmp_path)) == (["host", "relay"], "101")

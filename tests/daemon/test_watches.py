@@ -14,7 +14,7 @@ from edged.runtime import load_workflows
 from edged.site.site import Site
 from edged.store import Store
 from tests.support.daemon import wait_for
-from tests.support.site import write_site
+from tests.support.site import one_call, write_site
 
 DEVICES = """\
   lamp: {adapter: gpio, line: LAMP, needs: mains, simulated: {state: {lit: true}, active: lit and powered}}
@@ -202,6 +202,40 @@ async def test_a_storm_is_one_incident_and_one_run(tmp_path):
             incidents = await site.after(0.01, powered=bool(turn % 2))
         assert (incidents, len(site.store.runs.latest())) == ([(1, True)], 1)
         assert site.parts.status()["incidents"][0]["events"] > 40
+
+
+PRESS = f"{ROLES}watch: {{every: 10s, on: {{edge: mains, to: either}}}}\n" + one_call(
+    "call: relay.pulse, with: {duration: 1s}"
+)
+
+
+@virtual
+async def test_each_of_two_presses_gets_its_run_even_if_the_device_is_busy(tmp_path):
+    async with watching(tmp_path, PRESS) as site:
+        await site.after(9)
+        runtime = site.parts.runtime
+        async with runtime.gate.lock_of(runtime.site.devices["mains"]):
+            await site.after(30, powered=False)
+        assert await site.after(5) == [(1, True)]
+        assert await site.after(200, powered=True) == [(2, False)]
+
+
+@virtual
+async def test_a_triggered_run_may_wait_for_its_approval(tmp_path):
+    async with watching(tmp_path, PRESS, policy="{rules: []}") as site:
+        await site.after(5)
+        assert await site.after(3600, powered=False) == [(1, True)]
+        assert site.store.runs.latest()[0].waiting_for == "approval"
+
+
+@virtual
+async def test_a_clock_that_is_set_neither_fires_nor_stops_a_daily_schedule(tmp_path):
+    async with watching(tmp_path, report("{every: 1m, on: {schedule: '03:00'}}")) as site:
+        wall = site.store.clock.wall
+        for step in (1000 * 86400, 0):
+            site.store.clock.wall = lambda step=step: wall() + step
+            await site.after(86400)
+        assert len(site.store.runs.latest()) == 2
 
 
 @pytest.mark.parametrize(("schedule", "runs"), [("6h", 8), ("'03:00'", 2)])

@@ -141,6 +141,14 @@ class Can(Adapter):
         if self._node:
             self._node.thread.close()
 
+    async def settle(self, timeout: float, *, writes: bool) -> None:
+        if self._node:
+            await self._node.settle()
+
+    def expect_late_reply(self, steps: Sequence[CanStep], timeout: float, age: float) -> None:
+        if self._node:
+            self._node.owe((len(steps) + 2) * timeout - age)
+
     async def exchange(self, exchange: Exchange) -> Reply:
         reply, frames = Reply(), [self._frame_of(step, exchange.names) for step in exchange.steps]
         for index, (step, frame) in enumerate(zip(exchange.steps, frames, strict=True)):

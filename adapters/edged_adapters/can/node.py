@@ -1,10 +1,11 @@
 """A CANopen node (CiA 301): its heartbeat, NMT commands and object dictionary."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
-from edged.devices import HEX, BusThread, Json, Tool, ToolSpec, Values, seconds
+from edged.devices import HEX, BusThread, Json, Tool, ToolError, ToolSpec, Values, seconds
 from edged_adapters.can.wire import Filter, Frame, Wire
 
 NMT, SDO_RESPONSE, SDO_REQUEST, HEARTBEAT = 0x000, 0x580, 0x600, 0x700
@@ -56,6 +57,7 @@ def within(args: Values) -> float:
 class Node:
     def __init__(self, number: int, wire: Wire):
         self._number, self._wire = number, wire
+        self._quiet_at = 0.0
         self.thread = BusThread(f"SDO for node {number}")
 
     def tools(self) -> Sequence[Tool]:
@@ -77,8 +79,22 @@ class Node:
     async def sdo(self, index: int, subindex: int, data: bytes | None, timeout: float) -> bytes:
         from edged_adapters.can.sdo import transfer
 
-        with self._wire.tap([Filter(SDO_RESPONSE + self._number)]) as tap:
-            return await transfer(self.thread, tap, self._number, index, subindex, data, timeout)
+        await self.settle()
+        try:
+            with self._wire.tap([Filter(SDO_RESPONSE + self._number)]) as tap:
+                return await transfer(
+                    self.thread, tap, self._number, index, subindex, data, timeout
+                )
+        except ToolError as error:
+            self.owe(2 * timeout * (error.code == "timeout"))
+            raise
+
+    def owe(self, seconds: float) -> None:
+        """A late reply would pass for the next transfer's, so it is waited out."""
+        self._quiet_at = asyncio.get_running_loop().time() + seconds
+
+    async def settle(self) -> None:
+        await asyncio.sleep(self._quiet_at - asyncio.get_running_loop().time())
 
     async def _heartbeat(self, args: Values, _timeout: float) -> Json:
         with self._wire.tap([Filter(HEARTBEAT + self._number)]) as tap:

@@ -23,14 +23,21 @@ class _Client(SdoClient):  # type: ignore[misc]
         super().__init__(SDO_REQUEST + node, SDO_RESPONSE + node, ObjectDictionary())
         self._node, self._tap, self._timeout = node, tap, timeout
         self._thread, self._requests = thread, 0
-        self.over = False
+        self.failure: Exception | None = None
 
     def request_response(self, sdo_request: bytes) -> bytes:
+        """After a failure nothing more goes out, or closing would commit half a value."""
         self._requests += 1
-        if self.over or self._requests > _MAX_SEGMENTS:
+        if self._requests > _MAX_SEGMENTS:
             raise ToolError("bad_reply", f"the transfer passed {7 * _MAX_SEGMENTS} bytes")
-        self.responses.put(self._thread.wait_for(lambda: self._exchange(bytes(sdo_request))))
-        return bytes(self.read_response())
+        if self.failure:
+            raise self.failure
+        try:
+            self.responses.put(self._thread.wait_for(lambda: self._exchange(bytes(sdo_request))))
+            return bytes(self.read_response())
+        except Exception as error:
+            self.failure = error
+            raise
 
     def send_request(self, request: bytes) -> None:
         self._thread.wait_for(
@@ -81,5 +88,6 @@ async def transfer(
     except SdoCommunicationError as error:
         raise ToolError("bad_reply", f"SDO {index:#06x}:{subindex}: {error}") from None
     finally:
-        client.over = True  # the tap must outlive the thread's use of it
+        client.failure = ToolError("timeout", "it was called off")
+        # The tap must outlive the thread's use of it.
         await asyncio.gather(running, return_exceptions=True)

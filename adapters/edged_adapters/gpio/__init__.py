@@ -1,5 +1,6 @@
 """One GPIO line as a device."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -27,6 +28,7 @@ log = structlog.get_logger()
 
 MAX_PULSE = 600
 _TIMEOUT = 2
+_TRIES_TO_COME_BACK = 120
 _LEVEL = {"active": {"type": "boolean"}}
 
 
@@ -164,9 +166,21 @@ class Gpio(Adapter):
             await self._use(lambda line: line.set(not self._safe))
             await self.context.clock.sleep(_length(args))
         finally:
-            await self.open()
-            await self._use(lambda line: line.set(self._safe))
+            await self._come_back()
         return {}
+
+    async def _come_back(self) -> None:
+        """A `set` that has hung may still land, so the safe level must follow it."""
+        for tries_left in reversed(range(_TRIES_TO_COME_BACK)):
+            try:
+                await self.open()
+                return await self._use(lambda line: line.set(self._safe))
+            except ToolError as error:
+                if error.code != "timeout" or not tries_left:
+                    raise ToolError(
+                        error.code, f"it may not be at its safe level: {error}"
+                    ) from None
+            await asyncio.sleep(_TIMEOUT / 4)
 
 
 def _length(args: Values) -> float:

@@ -33,6 +33,7 @@ _UNBOUND_FOR = 1
 class Host(Adapter):
     Settings = HostSettings
     Step = HostStep
+    manifold = True
 
     def __init__(self, settings: HostSettings, context: Context):
         super().__init__(settings, context)

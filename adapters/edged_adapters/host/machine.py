@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -72,7 +73,10 @@ class Machine:
     async def log(self, query: log.Query, timeout: float) -> list[str]:
         if path := self._settings.log_file:
             return await self._use(lambda: log.from_file(path, query), timeout)
-        return await log.from_journal(query, self._clock.uptime(), timeout)
+        asleep = (
+            time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()
+        )  # which stamps leave out
+        return await log.from_journal(query, self._clock.uptime() - asleep, timeout)
 
     async def read(self, path: Path, timeout: float) -> str:
         def read() -> str:

@@ -131,9 +131,8 @@ class I2c(Adapter):
                 if error.errno in _STUCK
                 else "bad_reply"
             )
-            # Only ENXIO says that it was the address, and not a later byte, that got no ACK.
-            sent = error.errno != errno.ENXIO or bool(write and read)
-            raise ToolError(code, f"{self.wiring}: {error}", sent=sent) from None
+            # Not every driver tells an address that got no ACK from a later byte that got none.
+            raise ToolError(code, f"{self.wiring}: {error}", sent=bool(write)) from None
 
     async def _write(self, args: Values, timeout: float) -> Json:
         data = await self._transfer(bytes.fromhex(args["data"]), args["read"], timeout)

@@ -96,10 +96,10 @@ class Modbus(Adapter):
         return [Tool(_READ, self._read, timeout=2), Tool(_WRITE, self._write, timeout=2)]
 
     async def open(self) -> None:
-        await self._line.open()
+        await self._line.open(self)
 
     async def close(self) -> None:
-        self._line.close()
+        self._line.close(self)
 
     async def settle(self, timeout: float, *, writes: bool) -> None:
         await self._line.settle()

@@ -30,18 +30,22 @@ class Line:
         self._framer = (FramerRTU if baud else FramerSocket)(DecodePDU(is_server=False))
         self._gap = max(0.002, 3.5 * 11 / baud) if baud else 0
         self._turn = asyncio.Lock()
+        self._users: set[object] = set()
         self._heard = b""
         self._arrived = asyncio.Event()
         self._transaction = 0
         self._quiet_at = 0.0
         self._echoes: bool | None = None
 
-    async def open(self) -> None:
+    async def open(self, user: object) -> None:
+        self._users.add(user)
         async with self._turn:
             await self._open()
 
-    def close(self) -> None:
-        self._link.close()
+    def close(self, user: object) -> None:
+        self._users.discard(user)
+        if not self._users:
+            self._link.close()
 
     def owe(self, seconds: float) -> None:
         """An RTU reply carries no number, so one that is late must be waited out."""

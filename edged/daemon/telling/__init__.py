@@ -1,13 +1,15 @@
 """Getting notifications out: in order, at least once, however long the uplink is down."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 
 import structlog
 
 from edged.control.methods import Daemon
 from edged.core.data import Values, printable, shorten
+from edged.core.errors import Invalid, StoreError
 from edged.files import essence
 from edged.site.recipients import Recipient
 
@@ -25,6 +27,9 @@ class Couriers:
         self._daemon, self._store = daemon, daemon.runtime.store
         self._tasks: dict[str, tuple[object, asyncio.Task[None]]] = {}
         self._problems: dict[str, str | None] = {}
+        self._dropped: Counter[str] = Counter()
+        self._sent: dict[str, str] = {}
+        """So that a store that cannot be written does not have the same one sent for ever."""
 
     async def update(self) -> None:
         wanted = self._daemon.runtime.site.spec.notify
@@ -32,7 +37,8 @@ class Couriers:
             if essence(wanted.get(name)) != was:
                 del self._tasks[name]
                 task.cancel()
-        await self._store.outbox.address(wanted)
+        with suppress(StoreError):  # each courier tries again, and reports it
+            await self._store.outbox.address(wanted)
         for name in wanted.keys() - self._tasks.keys():
             self._tasks[name] = (
                 essence(wanted[name]),
@@ -45,15 +51,17 @@ class Couriers:
         )
 
     def status(self) -> list[Values]:
+        waiting = self._store.outbox.waiting()
         return [
-            {"name": name, "waiting": count, "problem": self._problems.get(name)}
-            for name, count in self._store.outbox.waiting().items()
+            {"name": name, "waiting": waiting.get(name, 0), "problem": self._problems.get(name)}
+            for name in sorted(self._tasks)
         ]
 
     async def _keep(self, name: str, to: Recipient) -> None:
         pause = 1
         while True:
             try:
+                await self._store.outbox.address(self._daemon.runtime.site.spec.notify)
                 async with self._connect(to) as send:
                     while True:
                         await self._deliver(name, to, send)
@@ -71,15 +79,27 @@ class Couriers:
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     async def _deliver(self, name: str, to: Recipient, send: Send) -> None:
-        outbox, board, dropped = self._store.outbox, self._daemon.runtime.site.name, 0
+        outbox, board = self._store.outbox, self._daemon.runtime.site.name
         while notice := outbox.next(name):
-            dropped += notice["dropped"]
-            if notice["event"] in to.events:
-                await send(
-                    notice
-                    | {"board": board, "text": f"{board}: {notice['text']}", "dropped": dropped}
-                )
-                dropped = 0
+            if notice["id"] != self._sent.get(name):
+                dropped = self._dropped[name] + notice["dropped"]
+                if notice["event"] in to.events:
+                    try:
+                        await send(
+                            notice
+                            | {
+                                "board": board,
+                                "text": f"{board}: {notice['text']}",
+                                "dropped": dropped,
+                            }
+                        )
+                        dropped = 0
+                    except Invalid as error:  # it would hold up all the rest
+                        log.error(
+                            "a notification was refused, and is dropped", to=name, cause=str(error)
+                        )
+                        dropped += 1
+                self._sent[name], self._dropped[name] = notice["id"], dropped
             await outbox.delivered(name, notice["seq"])
 
     def _connect(self, to: Recipient) -> AbstractAsyncContextManager[Send]:

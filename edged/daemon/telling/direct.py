@@ -6,11 +6,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 from edged.core.data import Values, as_text
-from edged.core.errors import Refused
+from edged.core.errors import Invalid, Refused
 from edged.devices.secrets import Secrets
 from edged.site.recipients import Recipient
 
 _TIMEOUT = 60
+_NEVER = (400, 413, 422)
+"""The statuses that refuse this very message, which sending it again would not change."""
 
 
 @asynccontextmanager
@@ -30,7 +32,8 @@ async def webhook(
             http.stream("POST", str(url), json=notice, headers=headers) as response,
         ):
             if not response.is_success:
-                raise Refused(f"the webhook answered {response.status_code}")
+                kind = Invalid if response.status_code in _NEVER else Refused
+                raise kind(f"the webhook answered {response.status_code}")
 
     yield send
 

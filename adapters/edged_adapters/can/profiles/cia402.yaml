@@ -41,6 +41,17 @@ commands:
     sdo: 0x6064
     read: {position: i32}
 
+  targets:
+    effect: read
+    description: What the drive would do if it were enabled now
+    steps:
+      - {sdo: 0x60FF, read: {velocity: i32}}
+      - {sdo: 0x607A, read: {target: i32}}
+      - {sdo: 0x6064, read: {position: i32}}
+    returns:
+      velocity: {type: integer}
+      distance: {type: integer, value: "{{ (target - position) | abs }}"}
+
   set_target_position:
     effect: unrepeatable
     args: {position: {type: integer, minimum: -2147483648, maximum: 2147483647}}
