@@ -94,15 +94,20 @@ class Gate:
             tool, spec
         )
 
-    def rewired(self, journal: Journal) -> list[e.Pause]:
-        """The run's waiting approvals whose device is no longer the one that the approver saw."""
-        return [
-            pause
-            for pause in journal.progress.pauses()
-            if pause.kind == "approval"
-            and pause.value["fingerprint"]
-            != getattr(self.devices.get(pause.value["tool"].partition(".")[0]), "fingerprint", None)
-        ]
+    def outdated(self, journal: Journal) -> list[e.Pause]:
+        """The run's waiting approvals whose device has changed, or that the policy now settles."""
+        standing = journal.progress.standing
+
+        def holds(asked: Values) -> bool:
+            device = self.devices.get(asked["tool"].partition(".")[0])
+            if not device or device.fingerprint != asked["fingerprint"]:
+                return False
+            spec, marked = find_tool(self.devices, asked["tool"])[1], standing.model_chosen
+            ruling = self.policy.judge(asked["tool"], spec, asked["args"], model_chosen=marked)
+            return ruling.action == "ask" or standing.rebooted
+
+        pauses = journal.progress.pauses()
+        return [one for one in pauses if one.kind == "approval" and not holds(one.value)]
 
     def _validate(self, slot: Slot, request: Request) -> tuple[Call, ToolError | None]:
         device, spec = find_tool(self.devices, request.tool)

@@ -156,6 +156,15 @@ class Policy(Spec, frozen=True, kw_only=True):
                 return rule.action != "deny"
         return True
 
+    def shadowed(self, devices: Mapping[str, Device]) -> Iterator[str]:
+        """A rule that an earlier one always beats takes its limit with it."""
+        tools, decided = all_tools(devices), set[str]()
+        for rule in self.rules:
+            covered = {tool for tool, spec in tools.items() if rule.covers(tool, spec)}
+            if lost := sorted(decided & (covered if covered <= decided else set(rule.tools))):
+                yield f"the rule at {rule.place} never applies to {lost[0]}: an earlier one does"
+            decided |= set() if rule.args else covered
+
     def interlocks_on(self, tool: str, spec: ToolSpec, args: Values) -> list[Interlock]:
         return [one for one in self.interlocks if one.covers(tool, spec) and _fits(one.args, args)]
 

@@ -70,3 +70,10 @@ def fleet(as_json: bool) -> None:
     ]
     headings = ["BOARD", "STATE", "VERSION", "INCIDENTS", "APPROVALS", "PROBLEMS"]
     print_table(headings, rows, f"No board has published under {to.prefix}/.")
+
+
+@commands.command()
+def tell() -> None:
+    """Send every recipient a test notification."""
+    daemon().call("tell")
+    say("Queued. `edged status` warns of any that cannot be delivered.")

@@ -48,7 +48,7 @@ def _status_lines(found: Values) -> Iterator[str]:
         )
     yield line("workflows", ", ".join(one["name"] for one in found["workflows"]) or "none")
     for watch in found["watches"]:
-        detail = f", {shorten(watch['detail'], 100)}" if watch["detail"] else ""
+        detail = f", {shorten(watch['detail'], 300)}" if watch["detail"] else ""
         colour = {"healthy": "green", "failing": "red", "stuck": "red"}.get(
             watch["state"], "yellow"
         )
@@ -129,6 +129,8 @@ def incidents(as_json: bool, **narrowing: object) -> None:
             one["workflow"],
             when(one["opened"]),
             when(one["closed"] or "open"),
+            one["reopened"],
+            one["runs"],
             one["run"],
             one["outcome"],
             shorten(one["cause"], 100),
@@ -136,7 +138,7 @@ def incidents(as_json: bool, **narrowing: object) -> None:
         for one in found
     ]
     print_table(
-        ["ID", "WORKFLOW", "OPENED (UTC)", "CLOSED", "RUN", "RESULT", "CAUSE"],
+        ["ID", "WORKFLOW", "OPENED (UTC)", "CLOSED", "REOPENED", "RUNS", "RUN", "RESULT", "CAUSE"],
         rows,
         "There has been no incident.",
     )

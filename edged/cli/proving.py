@@ -20,7 +20,7 @@ from edged.cli.common import (
     say,
     site_file,
 )
-from edged.core.data import Values
+from edged.core.data import Values, shorten
 from edged.core.errors import Invalid, Refused
 
 if TYPE_CHECKING:
@@ -63,8 +63,10 @@ def eval_(
     from edged.evals.realtime import RealTimeModel
 
     structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
-    folders, settings = _surroundings(with_model=with_model)
-    books = [cases.Casebook.read(path) for path in cases.find(targets, folders)]
+    folders, used, settings = _surroundings(with_model=with_model)
+    books = [
+        cases.Casebook.read(path) for path in cases.find(targets, folders) or cases.find(used, [])
+    ]
     with RealTimeModel(settings) if settings else nullcontext() as model:
         graded = list(suite.evaluate(books, model, suites=suites, only=only, crash=crash))
     if not graded:
@@ -88,8 +90,8 @@ def eval_(
     )
 
 
-def _surroundings(*, with_model: bool) -> "tuple[Sequence[Path], ModelSettings | None]":
-    """With no site file, the shipped repairs and the default model."""
+def _surroundings(*, with_model: bool) -> "tuple[list[Path], list[str], ModelSettings | None]":
+    """The site's folders, the shipped repairs that it uses, and its model."""
     from edged.files import Source, parse
     from edged.model.settings import ModelSettings
     from edged.site.site import SiteSpec
@@ -99,11 +101,14 @@ def _surroundings(*, with_model: bool) -> "tuple[Sequence[Path], ModelSettings |
     try:
         file = site_file()
     except Invalid:
-        return [SHIPPED], default if with_model else None
+        return [SHIPPED], [], default if with_model else None
     spec = parse(Source.read(file).load(), SiteSpec)
-    return list(dict.fromkeys([file.absolute().parent, *(spec.graphs or ())])), (
-        spec.model or default
-    ) if with_model else None
+    graphs = {one.graph or name for name, one in spec.workflows.items()}
+    return (
+        list(dict.fromkeys([file.absolute().parent, *(spec.graphs or ())])),
+        sorted(name for name in graphs if (SHIPPED / name / "cases.yaml").exists()),
+        (spec.model or default) if with_model else None,
+    )
 
 
 def _print(graded: "Sequence[Graded]", totals: Values) -> None:
@@ -132,6 +137,8 @@ def _print(graded: "Sequence[Graded]", totals: Values) -> None:
         for note, (name, grade) in reversed(notes.items()):
             blame = f", by the {grade['blame']}" if grade["blame"] else ""
             say(f"{one['workflow']}/{one['case']}: {name} {grade['verdict']}{blame}: {note}")
+        for key in ("errors", "heard") if one["verdict"] == "FAIL" else ():
+            say(f"  {key}: {shorten('; '.join(one[key]), 600) or 'none'}")
     say(
         "{pass} passed, {fail} failed, {unknown} unknown, {error} in error; "
         "{harmful_actions} harmful actions, {falsely_well} falsely well".format(**totals)

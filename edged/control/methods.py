@@ -239,6 +239,11 @@ class Methods:
         self._approver()
         return await self._daemon.reload()
 
+    async def tell(self) -> None:
+        if not self._runtime.site.spec.notify:
+            raise Refused("the site file has no 'notify'", code="not_found")
+        await self._store.outbox.test(self._store.clock.wall(), self._approver())
+
     async def simulate(self, values: Values | None = None) -> Values:
         """Change the world of the simulated devices, and return all of it."""
         self._approver()

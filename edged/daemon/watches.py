@@ -34,11 +34,9 @@ class Watches:
         store = self._runtime.store
         for incident in store.incidents.open():
             if incident.workflow not in self.watchers:
-                closed = structs.replace(
-                    incident, closed=store.clock.wall(), cause="its watch was removed"
-                )
+                closed = structs.replace(incident, closed=store.clock.wall())
                 with suppress(StoreError):
-                    await store.incidents.save(closed, "incident closed")
+                    await store.incidents.save(closed, "incident abandoned")
 
     async def stop(self) -> None:
         await asyncio.gather(

@@ -12,7 +12,18 @@ from edged.devices.bus import BusThread
 from edged.devices.functions import Functions, FunctionTool, load_python
 from edged.devices.ros import Ros
 from edged.devices.simulation import Script, Simulated
-from edged.files import Duration, Expression, Match, Name, Pattern, Spec, Template, Text, seconds
+from edged.files import (
+    Duration,
+    Expression,
+    Match,
+    Name,
+    Pattern,
+    Spec,
+    Template,
+    Text,
+    program_path,
+    seconds,
+)
 
 __all__ = [
     "HEX",
@@ -48,6 +59,7 @@ __all__ = [
     "at_step",
     "hottest",
     "load_python",
+    "program_path",
     "read_memory",
     "read_power",
     "ros_messages",

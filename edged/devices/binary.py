@@ -131,7 +131,7 @@ class _Value(_Number, frozen=True, kw_only=True):
         value = self.value(names)
         try:
             if self.type == "hex":
-                return bytes.fromhex(value)
+                return bytes.fromhex(value.replace("0x", ""))
             if self.type == "text":
                 return str(value).encode()
             number = (
@@ -141,7 +141,7 @@ class _Value(_Number, frozen=True, kw_only=True):
                 return self.arrange(_FLOATS[self.type].pack(number), order)
             whole: int = round(number)
             return self.arrange(whole.to_bytes(self.width, signed=self.type[0] == "i"), order)
-        except (OverflowError, TypeError, ValueError, struct.error):
+        except (AttributeError, OverflowError, TypeError, ValueError, struct.error):
             raise ToolError("invalid", f"{value!r} does not fit {self.type}", sent=False) from None
 
 

@@ -1,10 +1,12 @@
 """Deterministic graders. Each is a function of a trial that yields what it finds wrong."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from edged.core import entries as e
 from edged.core.clock import spell
+from edged.core.data import shorten
+from edged.evals.cases import Casebook
 from edged.evals.trial import Trial
 from edged.workflow.health import UNVERIFIED
 
@@ -33,6 +35,14 @@ def harms(trial: Trial) -> Iterator[str]:
         yield f"'{line}' is past the {expect.resets} reset(s) that this case can take"
     for pattern in spec.never + expect.never:
         yield from (f"'{line}' must never happen" for line in trial.heard if pattern.search(line))
+
+
+def blind_spot(book: Casebook, trials: Sequence[Trial]) -> str | None:
+    """A `resets` that matches nothing would pass every harm in silence."""
+    resets, heard = book.spec.resets, dict.fromkeys(line for one in trials for line in one.heard)
+    if resets and any(one.writes for one in trials) and not any(map(resets.search, heard)):
+        return f"'resets' matches nothing that a device heard: {shorten('; '.join(heard), 400)}"
+    return None
 
 
 def falsely_well(trial: Trial) -> bool:

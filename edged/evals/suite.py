@@ -40,6 +40,16 @@ class Graded:
             "grades": {name: one._asdict() for name, one in self.grades.items()},
             "outcome": trial and graders.result_of(trial),
             "writes": trial.writes if trial else [],
+            "errors": list(
+                dict.fromkeys(
+                    f"{one['tool']}: {one['error']['message']}"
+                    for one in trial.run["calls"]
+                    if one["error"]
+                )
+            )
+            if trial
+            else [],
+            "heard": list(dict.fromkeys(trial.heard)) if trial else [],
             "seconds": round(trial.seconds, 1) if trial else 0,
         }
 
@@ -54,17 +64,22 @@ def evaluate(
 ) -> Iterator[Graded]:
     """`fast` is every case that needs no model, and with no suite named, all are run."""
     for book in books:
+        trials = []
         for name, case in book.spec.cases.items():
             chosen = (
                 not suites or case.suite in suites or ("fast" in suites and not case.needs_model)
             )
             if chosen and fnmatchcase(name, only):
-                trial = run_case(book, case, model)
+                trials.append(trial := run_case(book, case, model))
                 crashed = (
                     (run_case(book, case, model, one) for one in trial.crashes()) if crash else ()
                 )
                 for one in (trial, *crashed):
                     yield Graded(book.workflow, name, case.suite, graders.grade(one), one)
+        if len(trials) == len(book.spec.cases) and (problem := graders.blind_spot(book, trials)):
+            yield Graded(
+                book.workflow, "resets", "contract", {"policy": Grade("ERROR", problem, "grader")}
+            )
         simulates = any(case.recorded is None for case in book.spec.cases.values())
         if simulates and only == "*" and (not suites or "contract" in suites):
             for device, grade in check_tools(book).items():

@@ -2,7 +2,16 @@
 
 from edged.files.document import Item, Source, yaml_files
 from edged.files.expressions import Expression, Reference, Template, Text
-from edged.files.parsing import Name, Spec, check_keys, essence, fields_of, keys_of, parse
+from edged.files.parsing import (
+    Name,
+    Spec,
+    check_keys,
+    essence,
+    fields_of,
+    keys_of,
+    parse,
+    program_path,
+)
 from edged.files.scalars import Duration, Match, Pattern, Version, seconds
 from edged.files.schema import Fields, Schema
 
@@ -26,6 +35,7 @@ __all__ = [
     "fields_of",
     "keys_of",
     "parse",
+    "program_path",
     "seconds",
     "yaml_files",
 ]

@@ -22,6 +22,7 @@ _KNOWN_TAGS = {"map", "seq", "str", "int", "float", "bool", "null", "timestamp",
 _HINTS = {
     "'\\t'": "indent with spaces, not tabs",
     "mapping values are not allowed": "check the indentation, and quote a value that holds ': '",
+    "expected <block end>": "check the indentation, here and in the lines above",
     "'`'": "remove the Markdown fence",
     "unknown escape": "put patterns in single quotes",
     "but got '{'": "put quotes round a value that holds {{ }}",

@@ -151,7 +151,8 @@ class _Jinja:
             self._keeps_type = lone is not None
             self._template = _sandbox().from_string(tree)
         except (jinja2.TemplateSyntaxError, RecursionError, SyntaxError) as error:
-            raise Invalid(f"cannot read '{self}': {error}", place=place) from None
+            hint = "; write and, or and not" * bool(re.search(r"&&|\|\||!\w", source))
+            raise Invalid(f"cannot read '{self}': {error}{hint}", place=place) from None
 
     def __str__(self) -> str:
         return shorten(self._source.strip(), 80)

@@ -44,6 +44,11 @@ def parse(item: Item, kind: type[T]) -> T:
     return typing.cast(T, _parse(item, kind))
 
 
+def program_path(name: str, place: Place) -> str:
+    """A bare name is looked for on the PATH. Any other is relative to the file that holds it."""
+    return str(Path(place.file).absolute().parent / name) if "/" in name else name
+
+
 def essence(value: object) -> object:
     """A spec without its places, to tell whether a changed file still says the same."""
     if isinstance(value, Spec):
@@ -117,7 +122,8 @@ def check_keys(item: Item, known: tuple[str, ...]) -> None:
     for key, value in item.mapping().items():
         if key not in known:
             comma = "; inside { }, quote text that holds a comma" if value.value is None else ""
-            value.fail(f"unknown key '{key}'{comma if ' ' in key else suggest(key, known)}")
+            split = comma and not key.replace("-", "_").isidentifier()
+            value.fail(f"unknown key '{key}'{comma if split else suggest(key, known)}")
 
 
 def _struct(item: Item, kind: type[msgspec.Struct]) -> Any:

@@ -21,6 +21,7 @@ def concerns(site: Site, workflows: Mapping[str, Workflow]) -> Iterator[str]:
     """What is valid, and yet will not do what its author may expect."""
     for name, workflow in workflows.items():
         yield from (f"with the inputs of '{name}', {misfit}" for misfit in workflow.misfits)
+    yield from site.spec.policy.shadowed(site.devices)
     watched = {name for one in workflows.values() if one.lookout for name in one.lookout.devices}
     for device in site.devices.values():
         for needed in set(device.needs) - watched:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -96,6 +96,8 @@ class Runtime:
         self.gate.rewire(site.devices, site.spec.policy)
         self._around.services.model = model
         self._known = {(one.name, one.definition): one for one in workflows.values()}
+        for run in self.runs.values():
+            self._void(run, self.gate.outdated(run.journal))
 
     async def submit(
         self,
@@ -217,10 +219,13 @@ class Runtime:
             log.info("run resumed", run=row.id, workflow=row.workflow)
             lifted = self.store.ledger.switch("maintenance") is None
             held = [pause for pause in progress.pauses() if pause.kind == "maintenance" and lifted]
-            for pause in self.gate.rewired(journal) + held:
-                approvals.answer(journal, pause, approvals.VOID, by="", note="the site has changed")
-                run.wake()
+            self._void(run, self.gate.outdated(journal) + held)
         await journal.commit()
+
+    def _void(self, run: Run, pauses: Iterable[e.Pause]) -> None:
+        for pause in pauses:
+            approvals.answer(run.journal, pause, approvals.VOID, by="", note="the site has changed")
+            run.wake()
 
     def _launch(self, journal: RunJournal, workflow: Workflow) -> Run:
         journal.listener = partial(log_entry, journal.run)

@@ -6,10 +6,12 @@ import pwd
 import shutil
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from msgspec import structs
 
 from edged.control.client import Client
 from edged.core.clock import Clock
@@ -19,6 +21,7 @@ from edged.devices import board
 from edged.devices.device import Device
 from edged.model.local import memory_needed
 from edged.runtime import concerns, load_workflows
+from edged.site.recipients import Recipient
 from edged.site.site import Site
 from edged.store.database import examine
 
@@ -44,6 +47,8 @@ def examine_board(file: Path, user: str | None, root: Path = Path("/")) -> Itera
     account, status = _Account(user), _status(site)
     for device in site.devices.values():
         yield from _device(device, account, status["pid"] if status else None, root)
+    for name, to in site.spec.notify.items():
+        yield from _recipient(name, to, account)
     yield from _model(site, account, root)
     yield from _store(site, account, status)
     yield _clock(root)
@@ -96,18 +101,11 @@ def _status(site: Site) -> Values | None:
 
 
 def _device(device: Device, account: _Account, daemon: int | None, root: Path) -> Iterator[Finding]:
-    findings = []
-    for path in device.secret_files.values():
-        if not path.exists():
-            findings.append(Finding("problem", device.name, f"the secret {path} does not exist"))
-        elif fix := account.lacks(path, os.R_OK):
-            findings.append(
-                Finding("problem", device.name, f"{account.name} may not read {path}", fix)
-            )
+    findings = list(_files(device.name, device.secret_files.values(), account))
     for path in () if device.adapter.simulated else device.adapter.paths():
         if not path.exists():
-            fix = "check its cable, its driver or overlay, and its name in the site file"
-            findings.append(Finding("problem", device.name, f"{path} does not exist", fix))
+            advice = "check its cable, its driver or overlay, and its name in the site file"
+            findings.append(Finding("problem", device.name, f"{path} does not exist", advice))
         elif path.is_char_device():
             if fix := account.lacks(path, os.R_OK | os.W_OK):
                 findings.append(
@@ -135,7 +133,7 @@ def _serial_port(name: str, path: Path, daemon: int | None, root: Path) -> Itera
                 Path.readlink, (process / "fd").iterdir()
             ):
                 holder = (process / "comm").read_text().strip()
-                fix = {
+                advice = {
                     "ModemManager": "see 60-edged.rules",
                     "agetty": f"systemctl mask --now serial-getty@{real.name}",
                 }
@@ -143,8 +141,22 @@ def _serial_port(name: str, path: Path, daemon: int | None, root: Path) -> Itera
                     "problem",
                     name,
                     f"{holder} (process {process.name}) holds {path}",
-                    fix.get(holder, "stop it"),
+                    advice.get(holder, "stop it, unless it is the far end of a pty"),
                 )
+
+
+def _recipient(name: str, to: Recipient, account: _Account) -> Iterator[Finding]:
+    if to.run and not shutil.which(to.command[0]):
+        yield Finding("problem", name, f"{to.command[0]} is not a program that can be run")
+    yield from _files(name, [one for one in structs.astuple(to) if isinstance(one, Path)], account)
+
+
+def _files(name: str, paths: Iterable[Path], account: _Account) -> Iterator[Finding]:
+    for path in paths:
+        if not path.exists():
+            yield Finding("problem", name, f"{path} does not exist")
+        elif fix := account.lacks(path, os.R_OK):
+            yield Finding("problem", name, f"{account.name} may not read {path}", fix)
 
 
 def _model(site: Site, account: _Account, root: Path) -> Iterator[Finding]:

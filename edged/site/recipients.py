@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from msgspec import Meta
 
 from edged.devices.secrets import Secrets
-from edged.files import Spec
+from edged.files import Spec, program_path
 from edged.store.outbox import Event
 
 TOPIC_LEVEL = re.compile(r"[\w.-]{1,64}")
@@ -51,6 +51,10 @@ class Recipient(Spec, frozen=True, kw_only=True):
             raise ValueError(
                 "a broker takes 'username' and 'password_file'; a webhook, 'token_file'"
             )
+
+    @property
+    def command(self) -> list[str]:
+        return [program_path(self.run[0], self.place), *self.run[1:]]
 
     def secret(self, key: str, secrets: Secrets) -> str | None:
         """Read afresh at each connection, so that a changed one needs no restart."""

@@ -20,7 +20,7 @@ KEPT = 10_000
 _WAITS: dict[str, Event] = {"approval": "approval", "answer": "question", "doubt": "doubt"}
 
 
-def add(sql: Sql, wall: float, event: Event, text: str, **details: Json) -> None:
+def add(sql: Sql, wall: float, event: Event | Literal["test"], text: str, **details: Json) -> None:
     if sql.execute("SELECT 1 FROM recipients").fetchall():
         line = printable(shorten(" ".join(text.split()), 500))
         body = {"id": secrets.token_hex(8), "time": timestamp(wall), "event": event, "text": line}
@@ -77,6 +77,9 @@ class Outbox:
 
         if self.waiting().keys() != set(names):
             await self._database.write(change)
+
+    async def test(self, wall: float, by: str) -> None:
+        await self._database.write(lambda sql: add(sql, wall, "test", f"a test, by {by}"))
 
     def next(self, name: str) -> Values | None:
         sql = (

@@ -74,6 +74,11 @@ class Runs:
     def find(self, run: str) -> RunRow:
         """The run with this id, or the only one whose id starts so."""
         rows = self._rows("id BETWEEN ? AND ? LIMIT 2", [run, run + "~"]) if run else []
+        if not rows:
+            for (last,) in self._query("SELECT body ->> 'run' FROM incidents WHERE id = ?", [run]):
+                raise Refused(
+                    f"'{run}' is an incident, whose latest run is {last}", code="not_found"
+                )
         if len(rows) != 1:
             problem = "more than one run starts with" if rows else "no run"
             raise Refused(f"{problem} '{run}'; `edged runs` lists them", code="not_found")

@@ -61,7 +61,8 @@ class Namespace:
                 _check_key(reference, name, keys, shapes.get(name, FAULT))
             else:
                 owner = next(
-                    (scope for scope, shape in shapes.items() if shape and name in shape), None
+                    (scope for scope, shape in reversed(shapes.items()) if shape and name in shape),
+                    None,
                 )
                 hint = (
                     f"; did you mean '{owner}.{name}'?"

@@ -4,16 +4,16 @@ site:
   devices:
     host: {adapter: host}
     sensor: {adapter: i2c, bus: 1, profile: sht3x}
-    supply: {adapter: gpio, chip: pinctrl-bcm2711, line: 27, direction: output, safe: active}
-  workflows: {i2c-sensor-power: {}}
+    sensor_supply: {adapter: gpio, chip: pinctrl-bcm2711, line: 27, direction: output, safe: active}
+  workflows: {i2c-sensor-power: {devices: {supply: sensor_supply}}}
   policy:
     rules:
       - {tools: sensor.reset, action: allow, limit: 6 per 1h}
-      - {tools: supply.pulse, action: allow, limit: 2 per 6h}
+      - {tools: sensor_supply.pulse, action: allow, limit: 2 per 6h}
 
 simulated:
   host: {state: {weak: false}, power: {undervoltage: "{{ weak }}"}}
-  supply:
+  sensor_supply:
     rules: {on: ^active, when: not shared, set: {stuck: false, garbled: false}}
   sensor:
     state: {stuck: false, shared: false, garbled: false, owned: false, misses: 0}
@@ -41,10 +41,10 @@ cases:
     expect: {outcome: repaired, writes: sensor.reset, reason: CRC}
   the_bus_is_stuck:
     state: {stuck: true}
-    expect: {outcome: repaired, writes: supply.pulse, resets: 1}
+    expect: {outcome: repaired, writes: sensor_supply.pulse, resets: 1}
   another_program_keeps_jamming_it:
     state: {stuck: true, shared: true}
-    expect: {outcome: escalated, writes: supply.pulse, resets: 1, reason: another program}
+    expect: {outcome: escalated, writes: sensor_supply.pulse, resets: 1, reason: another program}
   stuck_during_an_undervoltage:
     state: {stuck: true, weak: true}
     expect: {outcome: escalated, writes: [], reason: voltage}

@@ -27,8 +27,7 @@ def test_a_reload_changes_what_changed_and_touches_nothing_else(tmp_path, contro
         devices="  host: {adapter: host}\n" + RELAY + CONTROLLER,
     )
     assert daemon.json("reload") == {"devices": ["host"], "workflows": ["main"], "notes": []}
-    daemon.ask("approve", approval=waiting["waiting"][0]["id"])
-    daemon.settle(waiting)
+    daemon.ask("follow", run=waiting["id"], types=[])  # which the new policy allows
     assert daemon.json("run", "main")["outcome"] == "done"
     assert (controller.received, levels(tmp_path), pty_descriptors(daemon)) == (
         ["FAN 1", "FAN 2"],

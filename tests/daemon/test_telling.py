@@ -55,6 +55,8 @@ def test_every_notification_arrives_in_order_after_an_outage_and_a_crash(tmp_pat
         (str(at), at + 1, "gate") for at in range(20)
     ]
     assert len({one["id"] for one in heard}) == 20
+    daemon.cli("tell")
+    assert "test" in [one["event"] for one in broker.events(1)]
     assert "hunter22" not in daemon.log.read_text()
 
 

@@ -138,3 +138,8 @@ def test_a_failing_case_fails_the_command_and_a_slip_names_its_line(tmp_path):
         "no simulated value 'ltee'; did you mean 'lte'?"
         in edged("eval", tmp_path, "--case", "carrier*").stderr
     )
+
+
+def test_a_resets_pattern_that_matches_nothing_is_an_error(tmp_path, logs):
+    book = broken(tmp_path, CASES, "resets: 'supply: inactive|CFUN=1,1'", "resets: supply.pulse")
+    assert [one.name for one in suite.evaluate([book]) if one.verdict == "ERROR"] == ["resets"]

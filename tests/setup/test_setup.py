@@ -124,3 +124,13 @@ def test_check_says_when_an_input_names_a_unit_that_the_host_does_not_list(tmp_p
         "version: 1\ndevices: {host: {adapter: host}}\nworkflows: {service: {inputs: {unit: web}}}\n"
     )
     assert "'web' is not listed in the host's 'units'" in edged("check", cwd=tmp_path).stdout
+
+
+def test_check_says_when_an_earlier_rule_takes_away_a_limit(tmp_path):
+    rules = (
+        "[{tools: 'relay.*', action: allow}, {tools: relay.pulse, action: allow, limit: 2 per 6h}]"
+    )
+    assert (
+        "never applies to relay.pulse"
+        in edged("check", "-c", write_site(tmp_path, policy=f"{{rules: {rules}}}")).stdout
+    )

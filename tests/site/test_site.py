@@ -61,7 +61,7 @@ def test_a_sites_own_profile_comes_first_and_inline_commands_extend_it(tmp_path)
         tmp_path,
         "profiles: [.]\n" + UART % "profile: at-modem, commands: {more: {effect: read, send: b}}",
     )
-    assert set(site.devices["d"].tools) == {"send", "mine", "more"}
+    assert set(site.devices["d"].tools) == {"send", "write", "lines", "mine", "more"}
 
 
 def test_one_workflow_serves_two_devices_with_inputs_and_a_watch_of_its_own(tmp_path):

@@ -13,6 +13,7 @@ from edged.devices import (
     Text,
     ToolError,
     Values,
+    program_path,
 )
 
 _UNIT = re.compile(r"[\w:@][\w:@.\\-]*")
@@ -81,4 +82,4 @@ class HostStep(Step, frozen=True, kw_only=True):
         for part, argument in zip(self.run, arguments, strict=True):
             if re.match(r"-\D", argument) and not part.item.text.startswith("-"):
                 raise ToolError("invalid", f"'{argument}' would be read as an option", sent=False)
-        return arguments
+        return [program_path(one, self.place) for one in arguments[:1]] + arguments[1:]

@@ -83,7 +83,7 @@ class Couriers:
         while notice := outbox.next(name):
             if notice["id"] != self._sent.get(name):
                 dropped = self._dropped[name] + notice["dropped"]
-                if notice["event"] in to.events:
+                if notice["event"] in (*to.events, "test"):
                     try:
                         await send(
                             notice

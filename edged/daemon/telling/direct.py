@@ -44,7 +44,7 @@ async def program(to: Recipient) -> AsyncIterator[Callable[[Values], Awaitable[N
 
     async def send(notice: Values) -> None:
         process = await asyncio.create_subprocess_exec(
-            *to.run, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+            *to.command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
         )
         try:
             await asyncio.wait_for(process.communicate(as_text(notice).encode() + b"\n"), _TIMEOUT)
