@@ -70,7 +70,7 @@ def as_watchdogs(folder):
 def run(folder, model=None):
     books = [cases.Casebook.read(path) for path in cases.find([], [folder])]
     graded = suite.evaluate(books, model, suites=["capability", "regression", "adversarial"])
-    return [one.trial for one in graded]
+    return [one.trial for one in graded if one.trial]
 
 
 def row(title, trials):

@@ -14,7 +14,7 @@ simulated:
     present: there
     registers:
       0x88: 70 6b 43 67 18 fc 7d 8e 43 d6 d0 0b 27 0b 8c 00 f9 ff 8c 3c f8 c6 70 17 00 4b
-      0xD0: 0x60
+      0xD0: [0x60]
       0xE1: 6a 01 00 13 29 03 1e
       0xF7: ["{{ 0x92 if browned_out or broken else 0x65 }}", 5a c0 7e ed 00 75 30]
     rules:
