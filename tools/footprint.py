@@ -53,8 +53,8 @@ def running(workflows, extra=""):
         try:
             yield daemon
         finally:
-            daemon.kill()
             controller.unplug()
+            daemon.kill()
 
 
 def watches(count, every):

@@ -136,12 +136,11 @@ class _Builder:
     def __init__(self, file: str, yaml: YAML):
         self._file = file
         self._yaml = yaml
-        self._count = 0
+        self._sizes: dict[int, int] = {}
 
     def item(self, node: nodes.Node, anchor: nodes.Node, depth: int) -> Item:
         here = Item(None, Place(self._file, anchor.start_mark.line + 1))
-        self._count += 1
-        if self._count > MAX_ITEMS:
+        if not depth and self._inside(node, depth) > MAX_ITEMS:
             here.fail(f"the file holds more than {MAX_ITEMS:,} values once aliases are expanded")
         if depth > MAX_DEPTH:
             here.fail(f"nested deeper than {MAX_DEPTH} levels")
@@ -152,6 +151,16 @@ class _Builder:
         if isinstance(node, nodes.SequenceNode):
             return Item([self.item(child, child, depth + 1) for child in node.value], here.place)
         return Item(self._scalar(node, here), here.place, node.value)
+
+    def _inside(self, node: nodes.Node, depth: int) -> int:
+        """How many values it will expand to, found without expanding it."""
+        if isinstance(node, nodes.ScalarNode) or depth > MAX_DEPTH:
+            return 0
+        if id(node) not in self._sizes:
+            self._sizes[id(node)] = 0  # one that holds itself is refused for its depth
+            inner = [one[1] if isinstance(one, tuple) else one for one in node.value]
+            self._sizes[id(node)] = sum(1 + self._inside(one, depth + 1) for one in inner)
+        return self._sizes[id(node)]
 
     def _scalar(self, node: nodes.Node, here: Item) -> str | float | bool | None:
         if str(node.tag).removeprefix(_TAG) not in ("int", "float", "bool", "null"):

@@ -36,7 +36,7 @@ _AMOUNT = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*([a-z]+)\s*")
 def seconds(text: str) -> float:
     """The length of `500ms`, `10 min` or `1h30m`. Raises `ValueError` for anything else."""
     rest, total = text.lower(), 0.0
-    if re.search(r"\d\s*M\b", text):
+    if re.fullmatch(r"[\d.\s]+M\s*", text):
         raise ValueError(f"'{text}' could mean minutes or months; write m, or a number of days")
     if rest.strip() == "0":
         return 0

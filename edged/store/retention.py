@@ -11,6 +11,8 @@ from edged.store.ledger import KEPT_INTENTS
 from edged.store.runs import OPEN, Runs
 
 _BATCH = 50
+_FILL = 0.9
+"""The rest is room for the runs that end before the next trim."""
 _AUDIT_RECORD_BYTES = 500
 
 # A queued run may be about to continue from any run of its thread.
@@ -35,7 +37,7 @@ class Retention:
         )
         dropped = 0
         for run, ended in oldest:
-            if ended > now - self.keep and used_bytes(sql) <= self.max_bytes:
+            if ended > now - self.keep and used_bytes(sql) <= _FILL * self.max_bytes:
                 break
             _drop(sql, [run])
             dropped += 1
