@@ -138,7 +138,7 @@ def test_watching_real_drivers_writes_nothing(board):
         "systemctl stop edged && cp /etc/edged/idle.yaml /etc/edged/edged.yaml && systemctl start edged"
     )
     wait_for(lambda: [one["state"] for one in board.ask("status")["watches"]] == ["healthy"])
-    written = "find /var/lib/edged -printf '%p %T@ %s\\n'"
+    written = "ls -lR --time-style=full-iso /var/lib/edged"
     before, samples = board.shell(written), len(board.controller.received)
     wait_for(lambda: len(board.controller.received) > samples + 10)
     assert board.shell(written) == before
