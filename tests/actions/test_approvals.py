@@ -121,8 +121,10 @@ async def test_rewiring_voids_a_pending_approval(bench, controller, change):
 async def test_the_policy_is_judged_afresh_after_an_approval(bench, controller):
     await bench.start(one_call(DOSE), policy="{}")
     run = await bench.run()
+    bench.runtime.leases.request("someone else", {bench.site.devices["controller"].wiring})
+    await bench.operator.decide(run["waiting"][0]["id"], approved=True, by="ann")
     await bench.restart({"main": one_call(DOSE)}, policy="{rules: [{tools: '*', action: deny}]}")
-    assert (code(await bench.approve(run)), controller.received) == ("denied", [])
+    assert (code(await bench.ended(run["id"])), controller.received) == ("denied", [])
 
 
 async def test_a_run_whose_fault_cleared_while_it_waited_writes_nothing(bench, controller):
@@ -176,9 +178,10 @@ async def test_the_models_mark_follows_the_state_into_subgraphs_threads_and_fork
 async def test_a_lapsed_approval_still_makes_the_run_look_before_it_writes(bench, controller):
     await bench.start(one_call(DOSE, HEALTH), policy="{}")
     run = await bench.run()
-    await bench.restart({"main": one_call(DOSE, HEALTH)})
+    await bench.stop()
     controller.celsius = 20
     bench.clock.advance(25 * 3600)
+    await bench.start({"main": one_call(DOSE, HEALTH)})
     assert ((await bench.ended(run["id"]))["outcome"], controller.received) == (
         "healthy",
         ["TEMP?"],
