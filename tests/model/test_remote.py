@@ -52,7 +52,11 @@ def llama_server(tmp_path_factory):
 @pytest.mark.model
 def test_a_daemon_decides_through_the_server(llama_server, tmp_path, serve):
     settings = json.dumps(llama_server, default=str)
-    workflow = DECIDE.replace("unsure: unknown", "unsure: unknown\n      min_confidence: 0.2")
+    # Left to generate, a model this small abstains unless it has been shown the very answer.
+    shown = json.dumps(["thermal shutdown, the processor is overheating"] * 6)
+    workflow = DECIDE.replace("CPU at 95 C", shown).replace(
+        "unsure: unknown", "unsure: unknown\n      min_confidence: 0.2"
+    )
     daemon = serve(write_site(tmp_path, {"main": workflow}, extra=f"model: {settings}"))
     [decision] = daemon.json("run", "main")["decisions"]
     assert (decision["choice"], decision["by"], decision["note"]) == ("hot", "model", "")
