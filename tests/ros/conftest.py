@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.daemon import wait_for
+
 
 class Robot:
     def __init__(self, folder):
@@ -14,10 +16,13 @@ class Robot:
         self.start()
 
     def start(self):
+        self._log.touch()
+        lives = self._log.read_text().count("up\n")
         with self._log.open("ab") as log:
             self._process = subprocess.Popen(
                 [sys.executable, Path(__file__).with_name("robot.py")], stdout=log
             )
+        wait_for(lambda: self._log.read_text().count("up\n") > lives)
 
     def kill(self):
         self._process.kill()
@@ -28,7 +33,7 @@ class Robot:
         self._process.wait()
 
     def felt(self):
-        return self._log.read_text().splitlines()
+        return [line for line in self._log.read_text().splitlines() if line != "up"]
 
 
 @pytest.fixture(autouse=True)

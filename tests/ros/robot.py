@@ -86,4 +86,6 @@ class Arm(LifecycleNode):
 
 if __name__ == "__main__":
     rclpy.init(args=sys.argv)
-    rclpy.spin(Arm(), MultiThreadedExecutor(4))
+    arm = Arm()
+    feel("up")
+    rclpy.spin(arm, MultiThreadedExecutor(4))

@@ -15,6 +15,7 @@ from edged_adapters.ros2.settings import Sample
 MAX_ENDPOINTS = 200
 
 _POLL = 0.05
+_MUTUAL_DISCOVERY = 0.3
 _CANCEL_TIMEOUT = 5
 _STATUSES = {4: "succeeded", 5: "canceled", 6: "aborted"}
 
@@ -30,12 +31,14 @@ class Dds:
 
     def __init__(self, ros: Ros):
         self._ros = ros
+        self._met: set[str] = set()
         self._endpoints: dict[tuple[str, ...], tuple[Any, Callable[[], object]]] = {}
 
     async def open(self) -> None:
         await self._ros.do(lambda _node: None)
 
     async def close(self) -> None:
+        self._met.clear()
         while self._endpoints:
             _, (_, destroy) = self._endpoints.popitem()
             await self._ros.do(lambda _node, destroy=destroy: destroy())  # type: ignore[misc]
@@ -142,7 +145,12 @@ class Dds:
                 while not await self._ros.do(lambda _node: ready()):
                     await asyncio.sleep(_POLL)
         except TimeoutError:
+            self._met.discard(what)
             raise ToolError("absent", f"there is no {what}", sent=False) from None
+        if what not in self._met:
+            # A server drops its reply if it has not yet discovered this end in turn.
+            await asyncio.sleep(_MUTUAL_DISCOVERY)
+            self._met.add(what)
 
     async def _cancel(self, accepted: "asyncio.Future[Any]") -> bool:
         with suppress(TimeoutError):
