@@ -283,8 +283,9 @@ class Gate:
 
     def _to_write(self, call: Call) -> AbstractAsyncContextManager[None]:
         """The lock for a write. Calls that share a limit share a lock, so none can exceed it."""
-        if call.device.adapter.concurrent and call.resource:
-            key = call.device.wiring, call.resource
+        adapter = call.device.adapter
+        if adapter.concurrent and (call.resource or adapter.has_many_resources):
+            key = call.device.wiring, call.resource or f"the tool {call.spec.name}"
             return self._resource_locks.setdefault(key, asyncio.Lock())
         return self.lock_of(call.device)
 

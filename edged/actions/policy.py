@@ -85,6 +85,10 @@ class Rule(Spec, frozen=True, kw_only=True):
         return _matches(self.tools, tool, wild=spec.effect != "read" and not spec.raw)
 
 
+def _first(rules: Sequence[Rule], tool: str, spec: ToolSpec, args: Values) -> Rule | None:
+    return next((one for one in rules if one.covers(tool, spec) and _fits(one.args, args)), None)
+
+
 class Interlock(Spec, frozen=True, kw_only=True):
     tools: tuple[Name, ...]
     call: Name
@@ -130,23 +134,21 @@ class Policy(Spec, frozen=True, kw_only=True):
     interlocks: tuple[Interlock, ...] = ()
     approvers: Approvers | None = None
     approval_expiry: Duration = Duration(24 * 3600)
+    defaults: tuple[Rule, ...] = field(name="_defaults", default=())
+    """What the site's checks allow. They come last, and give their limit to a rule with none."""
 
     def judge(
         self, tool: str, spec: ToolSpec, args: Values, *, model_chosen: bool = False
     ) -> PolicyResult:
-        for rule in self.rules:
-            if rule.covers(tool, spec) and _fits(rule.args, args):
-                because = f"the rule at {rule.place}"
-                if (
-                    rule.action == "allow"
-                    and model_chosen
-                    and spec.effect != "read"
-                    and not rule.model
-                ):
-                    return PolicyResult(
-                        "ask", f"a model chose it, and {because} lacks 'model: true'", rule.limit
-                    )
-                return PolicyResult(rule.action, because, rule.limit)
+        default = _first(self.defaults, tool, spec, args)
+        if rule := _first(self.rules, tool, spec, args) or default:
+            because = f"the {'check' if rule is default else 'rule'} at {rule.place}"
+            limit = rule.limit or (default.limit if default else None)
+            if rule.action == "allow" and model_chosen and spec.effect != "read" and not rule.model:
+                return PolicyResult(
+                    "ask", f"a model chose it, and {because} lacks 'model: true'", limit
+                )
+            return PolicyResult(rule.action, because, limit)
         if spec.effect == "read":
             return PolicyResult("allow", "reads are allowed by default")
         return PolicyResult("ask", "no rule covers this write")
