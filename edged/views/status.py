@@ -84,6 +84,8 @@ class PastSample(Struct, frozen=True):
     time: str
     verdict: str
     text: str
+    readings: tuple[str, ...] = ()
+    """What each read returned, where `text` may name only the values that failed."""
 
 
 class Incident(Struct, frozen=True, kw_only=True):

@@ -54,6 +54,8 @@ class Situation(Struct, frozen=True, kw_only=True):
     muted: str | None = None
     notified_blind: bool = False
     has_health: bool = True
+    repairs: bool = True
+    """False for a workflow that only alerts."""
 
     @property
     def open_incident(self) -> Incident | None:
@@ -113,7 +115,7 @@ def _healthy(watch: Watch, state: State, situation: Situation) -> Step:
     )
     if not (incident := situation.open_incident):
         return state, []
-    if state.pending_trigger:
+    if state.pending_trigger and situation.repairs:
         return state, ["run"] if _is_due(watch, incident, situation) else []
     if situation.last_run == "open" and not situation.has_health:
         # Quiet triggers do not show that its work is needless.
@@ -135,7 +137,10 @@ def _failing(watch: Watch, state: State, sample: Sample, situation: Situation) -
         last = situation.incident
         relapse = last and situation.now < last.changed + REOPEN_WITHIN
         opening: Action = "reopen" if relapse else "open"
-        return state, [opening] if situation.last_run == "open" else [opening, "run"]
+        runs = situation.repairs and situation.last_run != "open"
+        return state, [opening, "run"] if runs else [opening]
+    if not situation.repairs:
+        return state, []
     if sample.fired and situation.last_run == "cured":
         state = structs.replace(state, pending_trigger=sample.cause)
     return state, ["run"] if _is_due(watch, incident, situation) else []

@@ -33,6 +33,7 @@ class Ring:
                 "time": timestamp(taken + offset),
                 "verdict": one.verdict,
                 "text": one.cause or "; ".join(one.readings),
+                "readings": list(one.readings),
             }
             for taken, one in self._samples
         )

@@ -1,58 +1,90 @@
 """Reading a watch's checks, triggers and mutes, and making one sample of them."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 
 from msgspec import structs
 
 from edged.actions import Gate
 from edged.core.clock import Clock
-from edged.core.data import Json
+from edged.core.data import Json, Values
 from edged.core.errors import GraphError, ToolError
 from edged.core.samples import Sample
 from edged.workflow import BoundWatch
-from edged.workflow.probes import Probe
+from edged.workflow.probes import PREVIOUS, Probe
 
 MAX_CATCH_UP = 600
 """Seconds. An event that could not be read for longer than this is too old to act on."""
 
 
+@dataclass
+class _Trigger:
+    """How far a trigger has read. Runs and pauses leave it alone, so no event is missed."""
+
+    probe: Probe
+    identity: object
+    looked: float
+    """When it was last read."""
+    previous: Values | None = None
+
+
 class Sampler:
     def __init__(self, watch: BoundWatch, gate: Gate, clock: Clock):
-        self.watch, self._gate, self._clock = watch, gate, clock
-        self._made = clock.now()
-        self._looked: dict[int, float] = {}
-        """When each trigger was last read."""
+        self._gate, self._clock = gate, clock
+        self._triggers: list[_Trigger] = []
         self._previous: dict[int, Json] = {}
         """The latest result of each check that compares."""
+        self._compared: dict[int, Sample] = {}
+        """How each of those was last judged."""
+        self.follow(watch)
 
     def follow(self, watch: BoundWatch) -> None:
-        """After a reload. Its triggers go on from where they were, so that no event is missed."""
-        self.watch = watch
+        """After a reload. A trigger that is unchanged goes on from where it was."""
+        old, self._triggers, self.watch = self._triggers, [], watch
+        looked = max((one.looked for one in old), default=self._clock.now())
+        for probe in watch.triggers:
+            identity = watch.identity(probe)
+            trigger = next((one for one in old if one.identity == identity), None)
+            old = [one for one in old if one is not trigger]
+            trigger = trigger or _Trigger(probe, identity, looked)
+            trigger.probe = probe
+            self._triggers.append(trigger)
         self.forget()
 
     def forget(self) -> None:
         self._previous.clear()
+        self._compared.clear()
 
     async def sample(self) -> Sample | None:
         """None if a check has only taken the first of the two reads that it compares."""
-        unread = None
-        for index, probe in enumerate(self.watch.triggers):
-            before = self._looked.get(index, self._made)
-            holds, seen = await self._test(probe, partial(self._elapsed, index))
-            if holds:
-                return Sample("failing", seen.readings[0], seen.readings, fired=True)
-            if holds is None:  # so the next read covers this one's time too
-                self._looked[index] = max(before, self._clock.now() - MAX_CATCH_UP)
-                unread = unread or Sample("unknown", seen.cause)
+        # All are read, or a second trigger would report the same event in the next sample.
+        seen = [await self._poll(trigger) for trigger in self._triggers]
+        if fired := [one for one in seen if one.fired]:
+            cause = "; ".join(dict.fromkeys(one.cause for one in fired))
+            readings = tuple(reading for one in fired for reading in one.readings)
+            return Sample("failing", cause, readings, fired=True)
+        unread = next((one for one in seen if one.verdict == "unknown"), None)
         health = await self._health()
         return health if health and health.verdict == "failing" else unread or health
+
+    async def afresh(self) -> Sample | None:
+        """Its health now, for another watch. None if that takes more than one look.
+
+        It changes nothing here, so a check that compares counts as it was last judged.
+        """
+        whole = bool(self.watch.checks)
+        for index, probe in enumerate(self.watch.checks):
+            sample = self._compared.get(index) if probe.compares else await self._judge(probe)
+            if sample and sample.verdict != "healthy":
+                return sample
+            whole = whole and sample is not None
+        return Sample("healthy") if whole else None
 
     async def of_device(self, device: str) -> Sample:
         """By those of its checks that read one device, and need no earlier read."""
         for probe in self.watch.checks:
             if probe.device == device and not probe.compares:
-                sample, _ = await self._read(probe)
+                sample = await self._judge(probe)
                 if sample.verdict != "healthy":
                     return sample
         return Sample("healthy")
@@ -61,49 +93,76 @@ class Sampler:
         """Why it is muted, or an unknown sample if edged cannot tell whether it is."""
         if any(hours.contains(self._clock.wall()) for hours in self.watch.muted_hours):
             return "by the time of day"
-        unread = None
+        unread, names = None, self.watch.names
         for probe in self.watch.mutes:
-            holds, seen = await self._test(probe, lambda: self.watch.spec.every)
-            if holds:
-                return f"because {seen.readings[0]}"
+            error, result = await self._read(probe, lambda: _elapsed(self.watch.spec.every))
+            seen = error or probe.judge(names, result)
+            if seen.verdict == "healthy":
+                return f"because {probe.event(names, result)}"
             if seen.verdict == "unknown":
                 unread = unread or Sample("unknown", f"its mute cannot be read: {seen.cause}")
         return unread
 
     async def _health(self) -> Sample | None:
-        readings, whole = tuple[str, ...](), True
+        readings, whole, names = tuple[str, ...](), True, self.watch.names
         for index, probe in enumerate(self.watch.checks):
             is_first = probe.compares and index not in self._previous
-            sample, result = await self._read(probe, previous=self._previous.get(index))
+            previous = self._previous.get(index)
+            error, result = await self._read(probe)
+            sample = error or probe.judge(names, result, previous)
             readings += sample.readings
-            if probe.compares and sample.readings:
+            if probe.compares and not error:
                 self._previous[index] = result
-            if is_first and sample.readings:
+            if is_first and not error:
                 whole = False
-            elif sample.verdict != "healthy":
+                continue
+            if probe.compares:
+                self._compared[index] = sample
+            if sample.verdict != "healthy":
                 return structs.replace(sample, readings=readings)
         return Sample("healthy", "", readings) if whole else None
 
-    async def _test(self, probe: Probe, elapsed: Callable[[], float]) -> tuple[bool | None, Sample]:
-        """Whether a condition holds, or None if it could not be read."""
-        seen, _ = await self._read(probe, elapsed)
-        was_judged = seen.readings and seen.verdict != "unknown"
-        return seen.verdict == "healthy" if was_judged else None, seen
+    async def _poll(self, trigger: _Trigger) -> Sample:
+        """A sample that has fired, or a healthy one if it is quiet, or an unknown one."""
+        probe, names = trigger.probe, self.watch.names
+        before, previous = trigger.looked, trigger.previous
+
+        def since_last_read() -> Values:
+            trigger.looked = self._clock.now()
+            return _elapsed(trigger.looked - before) | {PREVIOUS: previous or {}}
+
+        error, result = await self._read(probe, since_last_read)
+        if not error and previous is None and probe.compares:
+            trigger.previous = result
+            return Sample("healthy")
+        seen = error or probe.judge(names, result, previous)
+        if error or seen.verdict == "unknown":  # so the next read covers this one's time too
+            trigger.looked = max(before, self._clock.now() - MAX_CATCH_UP)
+            if not error and probe.judge(names, result, result).verdict != "unknown":
+                trigger.previous = result  # it was the earlier result that could not be judged
+            return Sample("unknown", seen.cause)
+        trigger.previous = result
+        if seen.verdict == "failing":
+            return Sample("healthy")
+        return Sample("failing", probe.event(names, result, previous), seen.readings, fired=True)
+
+    async def _judge(self, probe: Probe) -> Sample:
+        error, result = await self._read(probe)
+        return error or probe.judge(self.watch.names, result)
 
     async def _read(
-        self, probe: Probe, elapsed: Callable[[], float] = float, previous: Json = None
-    ) -> tuple[Sample, Json]:
+        self, probe: Probe, more: Callable[[], Values] = dict
+    ) -> tuple[Sample | None, Json]:
+        """What its error shows, or else its result. `more` gives further names for `with`."""
         call, names = probe.call, self.watch.names
         try:
-            result = await self._gate.read_unrecorded(
-                call.tool, lambda: call.args(names | {"elapsed": f"{elapsed():.3f}s"})
-            )
+            result = await self._gate.read_unrecorded(call.tool, lambda: call.args(names | more()))
         except ToolError as error:
             return probe.judge_error(error.code, error.message, at_fault=error.at_fault), None
         except GraphError as error:
             return probe.judge_error(error.code, error.message, at_fault=False), None
-        return probe.judge(names, result, previous), result
+        return None, result
 
-    def _elapsed(self, trigger: int) -> float:
-        before, self._looked[trigger] = self._looked.get(trigger, self._made), self._clock.now()
-        return self._looked[trigger] - before
+
+def _elapsed(seconds: float) -> Values:
+    return {"elapsed": f"{seconds:.3f}s"}

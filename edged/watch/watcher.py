@@ -50,7 +50,7 @@ class Watcher:
         blocked: Callable[["Watcher"], Awaitable[Hold]],
         diagnosing: Callable[[str], AbstractContextManager[None]],
     ):
-        """`blocked` says whether a device that it needs is at fault."""
+        """`blocked` says whether a device or a watch that it needs is at fault."""
         self.name, self.subject = name, f"the watch of {name}"
         self._runtime, self._supervisor = runtime, supervisor
         self._blocked, self._diagnosing = blocked, diagnosing
@@ -108,6 +108,21 @@ class Watcher:
         self._disturb("failing" if self.incident else "starting", f"run {run.id} has just ended")
         if run.last_sample and run.journal.options.inputs == self.watch.inputs:
             self._step(run.last_sample, None)
+
+    async def hold_for(self, every: float) -> Hold:
+        """What holds back a watch that needs this one, and that samples at this period."""
+        if self._pause():
+            return f"because it needs '{self.name}', which is being repaired"
+        latest, age = self._ring.latest, self._ring.age or 0
+        # Health is never taken on trust. A recent failure is, so that a dead link is not
+        # probed again by everything that needs it.
+        if not (latest and latest.verdict == "failing" and age <= every):
+            latest = await self.sampler.afresh()
+        if latest and latest.verdict == "unknown":
+            return Sample("unknown", f"it needs '{self.name}', which is unknown: {latest.cause}")
+        if latest.verdict == "failing" if latest else self.incident:
+            return f"because it needs '{self.name}', which is failing"
+        return None
 
     async def run(self) -> None:
         while True:
@@ -182,8 +197,9 @@ class Watcher:
             muted=hold if isinstance(hold, str) else None,
             notified_blind=self._notified_blind,
             has_health=bool(self.watch.checks),
+            repairs=self.watch.repairs,
         )
-        self._gave_up = situation.last_run == "gave_up"
+        self._gave_up = situation.repairs and situation.last_run == "gave_up"
         self._state, actions = machine.step(self.watch.spec, self._state, sample, situation)
         return actions
 

@@ -84,6 +84,23 @@ class Watches:
             watcher.run_ended(run)
 
     async def _blocked(self, watcher: Watcher) -> Hold:
+        doubt = None
+        for other in self._needed_by(watcher):
+            if isinstance(hold := await other.hold_for(watcher.watch.spec.every), str):
+                return hold
+            doubt = doubt or hold
+        return await self._blocked_by_device(watcher) or doubt
+
+    def _needed_by(self, watcher: Watcher) -> list[Watcher]:
+        """What it needs, and what those need, each once. The deepest cause comes first."""
+        found = [watcher]
+        for one in found:
+            for name in one.watch.spec.needs:
+                if (other := self._watchers.get(name)) and other not in found:
+                    found.append(other)
+        return found[:0:-1]
+
+    async def _blocked_by_device(self, watcher: Watcher) -> Hold:
         """A dead bus is one incident. Its watch is asked afresh, as it may not have looked yet."""
         own, doubt = watcher.watch.devices, None
         for needed in {name for device in own for name in self._needs(device)} - own:

@@ -9,7 +9,7 @@ from edged.devices.device import Device
 from edged.syntax import Item, parse
 from edged.workflow.calls import Roles
 from edged.workflow.compiler import CompiledFile
-from edged.workflow.probes import Probe
+from edged.workflow.probes import PREVIOUS, Probe
 from edged.workflow.watch import Condition, Hours, Schedule, Watch
 
 T = TypeVar("T")
@@ -29,10 +29,13 @@ class BoundWatch:
         # A watch may also read any of the site's devices, such as an E-stop that has no role.
         roles = Roles({**devices, **compiled.roles.devices})
         self.triggers, self.mutes = (
-            _bind(compiled, roles, spec.on),
-            _bind(compiled, roles, spec.mute),
+            _bind(compiled, roles, spec.on, has_previous=True),
+            _bind(compiled, roles, spec.mute, has_previous=False),
         )
         self.schedules: Sequence[Schedule] = _of_kind(spec.on, Schedule)
+        self.repairs = not compiled.spec.only_alerts
+        if self.schedules and not self.repairs:
+            item.fail("a 'schedule' starts a run, so the workflow needs 'try' or 'nodes'")
         self.muted_hours: Sequence[Hours] = _of_kind(spec.mute, Hours)
         self.devices = {one.device for one in (*self.checks, *self.triggers)}
         """The devices that its health checks and triggers read."""
@@ -43,13 +46,27 @@ class BoundWatch:
         """What its expressions see, besides each read's result."""
         for probe in (*self.checks, *self.triggers, *self.mutes):
             probe.refuse_run_state(constants)
+        self._fingerprints = {name: one.fingerprint for name, one in devices.items()}
+
+    def identity(self, probe: Probe) -> object:
+        """Equal for two loads of a probe whose results can be compared with each other."""
+        arguments = {name: one.item.plain() for name, one in probe.call.arguments.items()}
+        used = [
+            (name, keys, self.names[name].get(keys[0]) if keys else self.names[name])
+            for part in (probe.test, *probe.call.arguments.values())
+            for name, keys, _ in part.references
+            if name in self.names
+        ]
+        return self._fingerprints[probe.device], probe.call.tool, arguments, probe.test.source, used
 
 
 def _of_kind(parts: Iterable[object], kind: type[T]) -> list[T]:
     return [part for part in parts if isinstance(part, kind)]
 
 
-def _bind(compiled: CompiledFile, roles: Roles, parts: Iterable[object]) -> list[Probe]:
+def _bind(
+    compiled: CompiledFile, roles: Roles, parts: Iterable[object], *, has_previous: bool
+) -> list[Probe]:
     probes = []
     for one in _of_kind(parts, Condition):
         call = roles.bind_read(one.call, one.with_, "a watch")
@@ -58,7 +75,8 @@ def _bind(compiled: CompiledFile, roles: Roles, parts: Iterable[object]) -> list
             raise Invalid(
                 "a 'log_file' has no times, so it cannot trigger a watch", place=one.place
             )
-        compiled.checker.check(one.with_.values(), elapsed=None)
-        compiled.checker.check([one.when], result=call.spec.returns)
-        probes.append(Probe(call, one.when))
+        previous = {PREVIOUS: call.spec.returns} if has_previous else {}
+        compiled.checker.check(one.with_.values(), elapsed=None, **previous)
+        compiled.checker.check([one.when, one.says], result=call.spec.returns, **previous)
+        probes.append(Probe(call, one.when, says=one.says))
     return probes

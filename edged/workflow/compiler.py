@@ -113,13 +113,15 @@ class CompiledFile:
             call = self.roles.bind_read(one.call, one.with_, "a health check")
             self.checker.check(one.with_.values())
             shape = call.spec.returns
-            self.checker.check([one.ok], result=shape, **{PREVIOUS: shape})
-            checks.append(Probe(call, one.ok, one.unreadable == "failing"))
+            self.checker.check([one.ok, one.says], result=shape, **{PREVIOUS: shape})
+            checks.append(Probe(call, one.ok, one.unreadable == "failing", one.says))
         return Health(checks, lambda: self.root.every)
 
     def _compile(self) -> Graph:
         spec = self.spec
         items = short_form.expand(spec.try_, spec.place) if spec.try_ else spec.nodes
+        if spec.only_alerts:
+            items = short_form.only_check(spec.place, has_health=bool(spec.health))
         nodes = {name: parse_node(name, item) for name, item in items.items()}
         for name in filter(
             None, [spec.finally_, *(source for node in nodes.values() for source in node.join)]

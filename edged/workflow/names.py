@@ -21,7 +21,7 @@ KnownKeys: TypeAlias = Collection[str] | None
 
 _WHERE = {
     "result": "only a node's own 'set', 'emit' and 'next' see it; elsewhere use results.NODE",
-    "previous": "only a health check's 'ok' has it",
+    "previous": "only a health check's 'ok' and a trigger have it",
     "item": "only a node with 'for_each' has it",
 }
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from edged.core.data import Json, Values, as_text, shorten
 from edged.core.errors import GraphError, Invalid, ToolError
 from edged.core.samples import Sample
-from edged.syntax import Expression
+from edged.syntax import Expression, Text
 from edged.workflow.calls import BoundCall
 from edged.workflow.names import HasReferences
+from edged.workflow.wording import values_used
 
 PREVIOUS = "previous"
 
@@ -23,6 +24,7 @@ class Probe:
     call: BoundCall
     test: Expression
     unreadable_fails: bool = False
+    says: Text | None = None
 
     @property
     def device(self) -> str:
@@ -31,21 +33,40 @@ class Probe:
     @property
     def compares(self) -> bool:
         """Whether its test needs the result of an earlier read."""
-        return any(one.name == PREVIOUS for one in self.test.references)
+        parts = filter(None, (self.test, self.says))
+        return any(one.name == PREVIOUS for part in parts for one in part.references)
 
     def reading(self, result: Json) -> str:
         return f"{self.call.tool} read {shorten(as_text(result), _LONGEST_READING)}"
 
     def judge(self, names: Values, result: Json, previous: Json = None) -> Sample:
         """Judge a result as a health check does: it is healthy if the test is true."""
-        reading = self.reading(result)
+        reading, names = self.reading(result), names | {"result": result, PREVIOUS: previous}
         try:
-            passes = self.test(names | {"result": result, PREVIOUS: previous})
+            passes = self.test(names)
         except (GraphError, ToolError) as error:
             return Sample("unknown", f"{error.message}; {reading}", (reading,))
         if passes:
             return Sample("healthy", "", (reading,))
-        return Sample("failing", f"{reading}, which fails `{self.test.source}`", (reading,))
+        cause = f"{self._used(names) or reading}, which fails `{self.test.source}`"
+        return Sample("failing", self._said(names, cause), (reading,))
+
+    def event(self, names: Values, result: Json, previous: Json = None) -> str:
+        """What to say of a trigger or a mute that holds. A log's lines are worth giving in full."""
+        names = names | {"result": result, PREVIOUS: previous}
+        return self._said(names, self._used(names) if self.compares else self.reading(result))
+
+    def _used(self, names: Values) -> str:
+        used = values_used(self.test.references, names)
+        return used and f"{self.call.tool}: {used}"
+
+    def _said(self, names: Values, otherwise: str) -> str:
+        """A mistake in `says` must not hide the fault that it was to describe."""
+        try:
+            said = self.says(names).strip() if self.says else ""
+        except GraphError as error:
+            return f"{otherwise} ({error.message})"
+        return shorten(said, _LONGEST_READING) or otherwise
 
     def judge_error(self, code: str, message: str, *, at_fault: bool) -> Sample:
         fails = at_fault or (self.unreadable_fails and code in _UNREADABLE)
@@ -59,8 +80,8 @@ class Probe:
         """
         if _DIFFERS_FROM_STATE.search(self.test.source):
             constants = ()
-        parts: list[HasReferences] = [self.test, *self.call.arguments.values()]
-        for part in parts:
+        parts: list[HasReferences | None] = [self.test, self.says, *self.call.arguments.values()]
+        for part in filter(None, parts):
             for name, keys, place in part.references:
                 if name == "state" and keys and keys[0] in constants:
                     continue

@@ -1,4 +1,4 @@
-"""Expands a workflow's `try` list into ordinary nodes."""
+"""Makes ordinary nodes for a workflow that has a `try` list, or no steps at all."""
 
 from typing import get_args
 
@@ -35,6 +35,22 @@ def expand(steps: tuple[Item, ...], place: Place) -> dict[str, Item]:
         },
     }
     return nodes | {name: Item.of(node, place) for name, node in ends.items()}
+
+
+def only_check(place: Place, *, has_health: bool) -> dict[str, Item]:
+    """The nodes of a workflow that only alerts, for when a person runs it."""
+    nodes: Values = {START: {"end": "done", "reason": "It has no health check, and no repair."}}
+    if has_health:
+        cause = f"{{{{ results.{START}.cause }}}}"
+        nodes = {
+            START: {"verify": "0s", "next": "healthy", "else": "failing"},
+            "healthy": {"end": "healthy", "reason": "The health check passes."},
+            "failing": {
+                "end": "escalated",
+                "reason": f"The health check fails, and there is no repair to try: {cause}.",
+            },
+        }
+    return {name: Item.of(node, place) for name, node in nodes.items()}
 
 
 def _step(number: int, step: Item, otherwise: Item | None) -> dict[str, Values]:

@@ -269,6 +269,8 @@ class Check(Spec, frozen=True, kw_only=True):
     with_: dict[str, Template] = field(name="with", default_factory=dict)
     unreadable: Literal["unknown", "failing"] = "unknown"
     """What a reply that cannot be read counts as."""
+    says: Text | None = None
+    """The cause to give when `ok` is false."""
 
 
 class BudgetSpec(Spec, frozen=True, kw_only=True):
@@ -309,7 +311,17 @@ class WorkflowSpec(Spec, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.try_ and (self.nodes or self.start or self.finally_):
             raise ValueError("a workflow has either 'try', or 'start' and 'nodes', but not both")
-        if not self.try_ and not (self.nodes and self.start):
+        if self.only_alerts and not (self.health or self.watch):
+            raise ValueError(
+                "a workflow needs 'start' and 'nodes', or else 'try'; "
+                "one that only alerts needs 'health' or 'watch'"
+            )
+        if not (self.only_alerts or self.try_ or (self.nodes and self.start)):
             raise ValueError("a workflow needs 'start' and 'nodes', or else 'try'")
         if self.try_ and not self.health:
             raise ValueError("'try' needs 'health', to say what working means")
+
+    @property
+    def only_alerts(self) -> bool:
+        """Whether it has no steps, so that its watch opens incidents and starts no run."""
+        return not (self.try_ or self.nodes or self.start or self.finally_)

@@ -9,7 +9,7 @@ from typing import Annotated, Self
 from msgspec import Meta, field
 
 from edged.core.data import Values
-from edged.syntax import Duration, Expression, Item, Name, Spec, Template, check_keys, parse
+from edged.syntax import Duration, Expression, Item, Name, Spec, Template, Text, check_keys, parse
 
 _TIME = r"\s*([01]?\d|2[0-3]):([0-5]\d)\s*"
 _SHORTEST_PERIOD = 0.05
@@ -36,6 +36,8 @@ class Condition(Spec, frozen=True, kw_only=True):
     call: Name
     when: Expression
     with_: dict[str, Template] = field(name="with", default_factory=dict)
+    says: Text | None = None
+    """The cause to give when it holds."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Trigger:
             check_keys(item, ("schedule",))
             return parse(given["schedule"], Schedule)
         if not (kind := next((kind for kind in _TRIGGERS if kind in given), None)):
-            check_keys(item, ("call", "when", "with", "schedule", *_TRIGGERS))
+            check_keys(item, ("call", "when", "with", "says", "schedule", *_TRIGGERS))
             return parse(item, Condition)
         tool, args, when = _TRIGGERS[kind]
         check_keys(item, (kind, *args.keys() - {"since"}, *["to"] * (kind == "edge")))
@@ -128,6 +130,7 @@ class Watch(Spec, frozen=True, kw_only=True):
     again: Duration | None = None
     mute: tuple[Hours | Condition, ...] = ()
     on: tuple[Trigger, ...] = ()
+    needs: tuple[Name, ...] = ()
 
     def __post_init__(self) -> None:
         if self.every < _SHORTEST_PERIOD:

@@ -102,7 +102,7 @@ async def test_when_the_last_step_fails_the_reason_names_the_failing_check(tmp_p
         site.world.change({"lit": False, "curable": False})
         run = [await site.run() for _ in range(1 + (code == "limited"))][-1]
     assert (run["outcome"], run["error"]["code"]) == ("escalated", code)
-    assert 'lamp.read read {"active":false}, which fails' in run["reason"]
+    assert "lamp.read: active is false, which fails" in run["reason"]
 
 
 @virtual

@@ -44,7 +44,7 @@ async def test_when_every_step_fails_the_reason_names_the_check_and_its_reading(
     async with watching(tmp_path, LADDER) as site:
         site.world.change({"lit": False, "curable": False})
         run = await site.run()
-    assert 'lamp.read read {"active":false}, which fails `result.active`' in run["reason"]
+    assert "lamp.read: active is false, which fails `result.active`" in run["reason"]
 
 
 @virtual
@@ -53,7 +53,7 @@ async def test_an_approver_sees_the_reading_that_failed(tmp_path):
         site.world.change({"lit": False})
         await site.run()
         [approval] = site.status()["approvals"]
-    assert approval["health"] == 'lamp.read read {"active":false}, which fails `result.active`'
+    assert approval["health"] == "lamp.read: active is false, which fails `result.active`"
 
 
 @pytest.mark.parametrize(("again", "gave_up"), [("", True), (", again: 1h", False)])
