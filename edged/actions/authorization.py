@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 
 from edged.actions import approvals
 from edged.actions.call import Call
-from edged.actions.policy import Policy, PolicyResult
+from edged.actions.policy import REBOOT_CEILING, Limit, Policy, PolicyResult
 from edged.core.clock import format_duration
 from edged.core.data import plain, shorten
 from edged.core.errors import ToolError
@@ -47,7 +47,8 @@ def check_call(call: Call, policy: Policy, ledger: Ledger) -> PolicyResult:
             raise ToolError(
                 "interlocked", f"an earlier call is in doubt; settle it with `edged resolve {run}`"
             )
-    _check_limit(call, ruling, ledger)
+    for limit in filter(None, [ruling.limit, REBOOT_CEILING if call.spec.reboots else None]):
+        _check_limit(call, limit, ledger)
     if ruling.action == "allow" and not call.request.recheck:
         unchecked = "and the run has no health check to go by"
         if facts.rebooted:
@@ -58,9 +59,7 @@ def check_call(call: Call, policy: Policy, ledger: Ledger) -> PolicyResult:
     return ruling
 
 
-def _check_limit(call: Call, ruling: PolicyResult, ledger: Ledger) -> None:
-    if not (limit := ruling.limit):
-        return
+def _check_limit(call: Call, limit: Limit, ledger: Ledger) -> None:
     now = call.slot.journal.clock.now()
     since = None if limit.window is None else now - limit.window
     made = ledger.intents(call.device.wiring, call.spec.name, call.resource, since=since)

@@ -5,11 +5,11 @@ validate -> policy -> approval -> under the device's lock: policy and interlocks
 """
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
 from weakref import WeakValueDictionary
 
-from edged.actions import approvals
+from edged.actions import approvals, reboots
 from edged.actions.authorization import authorize, check_call, why_blocked, why_disabled
 from edged.actions.call import Call, Request
 from edged.actions.policy import Interlock, Policy
@@ -41,7 +41,9 @@ class Gate:
         policy: Policy,
         ledger: Ledger,
         outputs: Outputs | None = None,
+        delivered: Callable[[], Awaitable[None]] | None = None,
     ):
+        self.reboots = reboots.Reboots(delivered)
         self._ledger = ledger
         self._outputs = outputs
         self._locks: dict[str, asyncio.Lock] = {}
@@ -158,9 +160,10 @@ class Gate:
         slot, journal = call.slot, call.slot.journal
         stale = journal.progress.facts.stale and not slot.scope.closing
         if stale and call.request.recheck and not approvals.declined(slot.entries):
+            await reboots.allow_boot_time(call)
             await call.request.recheck()
         self._authorize_write(call)
-        async with AsyncExitStack() as held:
+        async with self.reboots.admit(call), AsyncExitStack() as held:
             async with AsyncExitStack() as sensors:
                 await self._lock(call, held, sensors)
                 try:
@@ -186,8 +189,11 @@ class Gate:
                     model_chosen=journal.progress.facts.model_chosen,
                     tidying=slot.scope.closing,
                     resource=call.resource,
+                    reboot=reboots.plan(call),
                 )
             )
+            if call.spec.reboots:
+                return await self.reboots.carry_out(call, self._use_device)
             cut_short = asyncio.Event()
             acting = asyncio.create_task(self._act(call, cut_short))
             return await await_to_end(acting, on_cancel=cut_short.set)

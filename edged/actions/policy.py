@@ -51,6 +51,12 @@ class Limit:
         )
 
 
+REBOOT_LIMIT = Limit(3, 24 * 3600)
+"""The limit of a reboot whose rule has none."""
+REBOOT_CEILING = Limit(3, 3600)
+"""This applies besides any rule's limit, since `until repaired` alone would allow a boot loop."""
+
+
 class ArgumentFilter(Schema):
     """What one argument must be for a rule to apply: a value, a list of values, or a schema."""
 
@@ -141,9 +147,10 @@ class Policy(Spec, frozen=True, kw_only=True):
         self, tool: str, spec: ToolSpec, args: Values, *, model_chosen: bool = False
     ) -> PolicyResult:
         default = _first(self.defaults, tool, spec, args)
+        built_in = REBOOT_LIMIT if spec.reboots else None
         if rule := _first(self.rules, tool, spec, args) or default:
             because = f"the {'check' if rule is default else 'rule'} at {rule.place}"
-            limit = rule.limit or (default.limit if default else None)
+            limit = rule.limit or (default.limit if default else None) or built_in
             if rule.action == "allow" and model_chosen and spec.effect != "read" and not rule.model:
                 return PolicyResult(
                     "ask", f"a model chose it, and {because} lacks 'model: true'", limit
@@ -151,7 +158,7 @@ class Policy(Spec, frozen=True, kw_only=True):
             return PolicyResult(rule.action, because, limit)
         if spec.effect == "read":
             return PolicyResult("allow", "reads are allowed by default")
-        return PolicyResult("ask", "no rule covers this write")
+        return PolicyResult("ask", "no rule covers this write", built_in)
 
     def could_permit(self, tool: str, spec: ToolSpec) -> bool:
         """Whether there are any arguments with which the tool is not denied."""

@@ -41,6 +41,16 @@ class Reading(Part, frozen=True):
     error: Fault | None = None
 
 
+class Reboot(Part, frozen=True):
+    """What a later daemon needs in order to tell whether a reboot happened."""
+
+    boot: str
+    """The id of the boot that is to end."""
+    due: float
+    """The uptime at which it has failed, if that boot still goes on."""
+    why: str = ""
+
+
 class Ending(Part, frozen=True):
     """How a run or a subgraph ended."""
 
@@ -295,6 +305,7 @@ class Intent(SlotEntry, frozen=True, kw_only=True, tag="intent"):
     tidying: bool = False
     """The write is in a `finally`, so the run did not first check whether the fault had gone."""
     resource: str = ""
+    reboot: Reboot | None = None
 
 
 class Called(SlotEntry, frozen=True, kw_only=True, tag="call"):

@@ -51,6 +51,8 @@ class ToolSpec(Struct, frozen=True, kw_only=True):
 
     Limits and doubts apply to each value of that argument separately.
     """
+    reboots: bool = False
+    """True if it reboots the board. It is then limited by default, and confirmed by the boot id."""
 
     def resource_of(self, args: Values) -> str:
         """Return the resource that `args` name. Empty text means the whole device."""

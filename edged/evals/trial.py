@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from edged.core import entries as e
-from edged.core.data import Json, Values
+from edged.core.data import Json, Values, new_id
 from edged.core.errors import ToolError, located
 from edged.core.journal import RunOptions
 from edged.core.model import Model
@@ -31,6 +31,8 @@ from edged.workflow import Definition
 
 _LONGEST = 7 * 86400
 _BY = "the case's operator"
+_DOWN_FOR = 30
+"""The seconds from the request for a reboot to the start of the next daemon."""
 
 
 class Crash(NamedTuple):
@@ -81,6 +83,24 @@ def run_case(book: Casebook, case: Case, model: Model | None, crash: Crash | Non
         return runner.run(_Simulation(book, case, crash, model, Path(folder)).run())
 
 
+class _BoardClock(VirtualClock):
+    """Its `now` goes straight on through a reboot, as the simulated devices do."""
+
+    _booted = 0.0
+
+    def reboot(self) -> None:
+        self.boot, self._booted = new_id(), self.now()
+
+    def now(self) -> float:
+        return super().uptime()
+
+    def uptime(self) -> float:
+        return self.now() - self._booted
+
+    def wall(self) -> float:
+        return super().wall() + self._booted
+
+
 class _Simulation:
     """A daemon's runtime on simulated devices, with the case's script as its operator."""
 
@@ -89,7 +109,7 @@ class _Simulation:
     ):
         self._book, self._case, self._crash = book, case, crash
         self._model, self._folder = model, folder
-        self._clock = VirtualClock()
+        self._clock = _BoardClock()
         self._world = World(self._clock)
         self._playback = None if self._case.recorded is None else Playback(self._case.recorded)
         self._answers = list(self._case.operator.answers)
@@ -97,6 +117,7 @@ class _Simulation:
         self._tool_bugs: list[str] = []
         self._at_crash: Store | None = None
         """What the store held at the crash, until the next daemon opens it."""
+        self._rebooting = False
 
     async def run(self) -> Trial:
         book, case, world = self._book, self._case, self._world
@@ -113,10 +134,8 @@ class _Simulation:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LONGEST):
                     while await self._attend(run):
-                        if store := self._at_crash:
-                            await self._stop()
-                            self._at_crash = None
-                            await self._start(store)
+                        if self._at_crash or self._rebooting:
+                            await self._restart()
             trial = self._trial(self._store.runs.find(run))
         finally:
             await self._stop()
@@ -154,6 +173,22 @@ class _Simulation:
         self._runtime = Runtime(site, self._workflows, store, self._model, self._supervisor)
         await self._runtime.start()
 
+    async def _restart(self) -> None:
+        await self._supervisor.stop()
+        store = self._at_crash or self._store.clone()
+        await self._stop()
+        if self._rebooting:
+            self._clock.reboot()
+            await asyncio.sleep(_DOWN_FOR)
+        self._at_crash, self._rebooting = None, False
+        await self._start(store)
+
+    async def _go_down(self) -> None:
+        """Have the daemon stopped, as the reboot that it asked for would."""
+        for run in self._runtime.runs.values():
+            run.journal.wake_followers()
+        await asyncio.Event().wait()
+
     async def _stop(self) -> None:
         await self._supervisor.stop()
         for device in self._site.devices.values():
@@ -169,7 +204,7 @@ class _Simulation:
             if point and point == self._crash:
                 self._at_crash = store.clone()
             if self._at_crash:
-                raise ToolError("absent", "the daemon has crashed")
+                raise ToolError("absent", "the daemon has crashed", sent=False)
 
         async def call(tool: str, args: Values, timeout: float | None = None) -> Json:
             crash_at(None)
@@ -178,17 +213,22 @@ class _Simulation:
             write, self._writes = self._writes, self._writes + 1
             crash_at(Crash(write, "before"))
             try:
-                return await real(tool, args, timeout)
+                result = await real(tool, args, timeout)
+                self._rebooting |= device.tools[tool].spec.reboots
             finally:
                 crash_at(Crash(write, "after"))
+            if self._rebooting:
+                await self._go_down()
+            return result
 
         vars(device).update(call=call)
 
     async def _attend(self, run: str) -> bool:
         """Wait for the run, or answer it as its operator. Returns whether it may go on."""
         runtime, script = self._runtime, self._case.operator
-        if self._at_crash or not (journal := runtime.journal_of(run)):
-            return bool(self._at_crash)
+        stopped = bool(self._at_crash) or self._rebooting
+        if stopped or not (journal := runtime.journal_of(run)):
+            return stopped
         if not journal.settled or journal.progress.moved.waiting_for in (None, "timer"):
             await journal.written.wait()
             return True

@@ -1,6 +1,7 @@
 """One of the daemon's open runs: its place in the queue, and how it is cancelled or fails."""
 
 import asyncio
+from dataclasses import replace
 
 from msgspec import structs
 
@@ -44,8 +45,11 @@ class Run(Driver):
         devices, options = services.gate.devices, journal.options
         found = (find_tool(devices, one.tool) for one in workflow.writes)
         self._writes = tuple(sorted({(device.wiring, spec.name) for device, spec in found}))
+        # The gate keeps reboots apart, so a repair whose last resort is one holds up no other.
+        held = [one for one in workflow.writes if not find_tool(devices, one.tool)[1].reboots]
         # What a fork is given edits its state, and says nothing of its inputs.
-        self._claims = workflow.claims({} if options.parent else options.inputs, devices)
+        inputs = {} if options.parent else options.inputs
+        self._claims = replace(workflow, writes=held).claims(inputs, devices)
         if options.dry_run:
             self._writes, self._claims = (), set()
 
@@ -91,6 +95,7 @@ class Run(Driver):
 
     async def _acquire(self) -> None:
         queue, progress = self._queue, self.journal.progress
+        await self._services.gate.reboots.settle(self.journal)
         has_work = progress.root.checkpoint and self.workflow.graph.has_finally
         if progress.facts.halt and not has_work:
             return  # it was cancelled, and has nothing to tidy up

@@ -49,7 +49,7 @@ class Runtime:
         supervisor: Supervisor,
     ):
         outputs = Outputs(site.paths.state_dir)
-        self.gate = Gate(site.devices, site.spec.policy, store.ledger, outputs)
+        self.gate = Gate(site.devices, site.spec.policy, store.ledger, outputs, self._delivered)
         self.runs: dict[str, Run] = {}
         self.queue = RunQueue()
         self.endings: Counter[tuple[str, str]] = Counter()
@@ -71,7 +71,9 @@ class Runtime:
         for device in self.gate.devices.values():
             if device.wiring in unanswered:
                 device.expect_late_reply(*unanswered[device.wiring])
-        journals = (store.journal(row, even_damaged=True) for row in store.runs.open())
+        journals = [store.journal(row, even_damaged=True) for row in store.runs.open()]
+        for journal in journals:
+            self.gate.reboots.expect(journal)
         for journal in sorted(journals, key=_precedence):
             with suppress(StoreError):
                 await self._recover(journal)
@@ -185,6 +187,10 @@ class Runtime:
 
     def journal_of(self, run: str) -> RunJournal | None:
         return self.runs[run].journal if run in self.runs else None
+
+    async def _delivered(self) -> None:
+        while any(self._store.outbox.waiting().values()):
+            await self._store.outbox.changed()
 
     def _use(self, workflows: Mapping[str, Workflow]) -> None:
         self._workflows = workflows

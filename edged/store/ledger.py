@@ -6,7 +6,7 @@ from edged.core import entries as e
 from edged.core.clock import Clock
 from edged.core.data import Values, as_text
 from edged.core.tools import Effect
-from edged.store import audit
+from edged.store import audit, outbox
 from edged.store.database import Database, Sql, decoded, text_of
 from edged.store.runs import RunRow
 
@@ -109,6 +109,12 @@ def _short(tool: str) -> str:
     return tool.partition(".")[2]
 
 
+def _announce(run: RunRow, wall: float, reboot: e.Reboot, sql: Sql) -> None:
+    text = f"{run.workflow} is rebooting the board" + f", because: {reboot.why}" * bool(reboot.why)
+    about = {"workflow": run.workflow, "run": run.id, "about": "reboot", "change": "began"}
+    outbox.add(sql, wall, "problem", text, **about, cause=reboot.why)
+
+
 def project(run: RunRow, record: e.Record, sql: Sql) -> None:
     """Update the other tables for a journal entry, in the same transaction as the entry."""
 
@@ -156,7 +162,7 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
             close(entry)
             sql.execute(
                 "INSERT INTO intents (wiring, tool, name, effect, args, run, task, slot, uptime, "
-                "timeout, resource) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "timeout, resource, open) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [
                     entry.wiring,
                     _short(entry.tool),
@@ -169,8 +175,11 @@ def project(run: RunRow, record: e.Record, sql: Sql) -> None:
                     record.uptime,
                     entry.timeout,
                     entry.resource,
+                    not entry.reboot,  # which is never in doubt
                 ],
             )
+            if entry.reboot:
+                _announce(run, record.wall, entry.reboot, sql)
             note(
                 "intent",
                 tool=entry.tool,

@@ -228,6 +228,7 @@ class Store:
         copy = Store(clock=self.clock)
         image = self._database.write_now(lambda sql: sql.serialize("main"))
         copy._database.load(image)
+        UptimeCounter(copy._database, self.clock)  # which sets the clock from what was loaded
         return copy
 
     def health(self) -> Values:
