@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Protocol
 
 import msgspec
-from msgspec import UNSET, Meta
+from msgspec import UNSET, Meta, structs
 
 from edged.control.operations import EventSink, operation, operations_of
 from edged.control.principals import Caller, Principal, Right, principal_of
@@ -29,7 +29,7 @@ from edged.views.site import (
     RunCount,
     Tool,
 )
-from edged.views.status import Health, Incident, Status
+from edged.views.status import Health, Incident, Status, WatchStatus
 from edged.views.waits import Approval
 from edged.workflow.cases import Cases
 
@@ -67,6 +67,28 @@ class Control:
         except EdgedError as error:
             return Health([error.message], [], None)
         return Health(status.errors(), status.warnings(), status.runs)
+
+    def watches(self, who: Principal) -> list[WatchStatus]:
+        """Any caller may see each watch's state, and the readings of the workflows it may use."""
+        return [
+            one if who.may_use(one.workflow) else structs.replace(one, detail="", sample=None)
+            for one in self._daemon.status().watches
+        ]
+
+    def incident_changes(self, who: Principal, after: int | None) -> tuple[int, list[AuditRecord]]:
+        """The next `after`, and the audit records of incidents since this one. None is now.
+
+        Their causes hold readings, and so are left out as in `watches`.
+        """
+        audit = self._store.audit
+        if after is None:
+            return audit.last(), []
+        page = [audit_record(one) for one in audit.page(after, 1000)]
+        return page[-1].no if page else after, [
+            one if who.may_use(str(one.workflow)) else structs.replace(one, note=UNSET)
+            for one in page
+            if one.event.startswith("incident ")
+        ]
 
     def on_run(self, who: Principal, listener: Callable[[str, str, int], object]) -> None:
         """For each run that starts or is resumed, and that `who` may see, call `listener`.
