@@ -74,6 +74,10 @@ class WatchStatus(Struct, frozen=True, kw_only=True):
     """Seconds since its latest sample."""
     gave_up: bool = False
     """The device is failing, and no run will start by itself during this incident."""
+    repairs: bool = True
+    """False if it only alerts."""
+    reading: str = ""
+    """While it is healthy: the values that its checks look at."""
 
     @property
     def is_blind(self) -> bool:

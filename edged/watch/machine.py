@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 from edged.core.samples import Sample
 from edged.store import Incident
 from edged.views.status import Phase
+from edged.workflow.history import Pending
 from edged.workflow.watch import Watch
 
 Action: TypeAlias = Literal["open", "reopen", "run", "close", "notify_blind", "notify_sighted"]
@@ -66,6 +67,8 @@ Step: TypeAlias = tuple[State, list[Action]]
 
 
 def step(watch: Watch, state: State, sample: Sample, situation: Situation) -> Step:
+    if isinstance(sample, Pending):
+        return _pending(watch, state, sample, situation)
     if sample.verdict != "healthy" and situation.in_grace:
         phase: Phase = "unknown" if sample.verdict == "unknown" else "starting"
         return State(phase, sample.cause, pending_trigger=state.pending_trigger), []
@@ -88,6 +91,21 @@ def step(watch: Watch, state: State, sample: Sample, situation: Situation) -> St
 def paused(state: State, phase: Phase, detail: str) -> State:
     """A repair disturbs what it repairs, so samples from before it say nothing after it."""
     return State(phase, detail, unknowns=state.unknowns, pending_trigger=state.pending_trigger)
+
+
+def _pending(watch: Watch, state: State, sample: Sample, situation: Situation) -> Step:
+    """A trend with too few readings opens nothing and closes nothing, and is no blindness."""
+    state = structs.replace(
+        state,
+        phase="muted" if situation.muted else "starting",
+        detail=situation.muted or sample.cause,
+        failures=_push(watch, state.failures, False),
+        unknowns=_push_unknown(watch, state.unknowns, False),
+        good=0,
+    )
+    incident = situation.open_incident
+    waits = state.pending_trigger and situation.repairs and not situation.muted
+    return state, ["run"] if waits and incident and _is_due(watch, incident, situation) else []
 
 
 def _unknown(watch: Watch, state: State, sample: Sample, situation: Situation) -> Step:

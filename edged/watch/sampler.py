@@ -7,10 +7,11 @@ from msgspec import structs
 
 from edged.actions import Gate
 from edged.core.clock import Clock
-from edged.core.data import Json, Values
+from edged.core.data import Json, Values, shorten
 from edged.core.errors import GraphError, ToolError
 from edged.core.samples import Sample
 from edged.workflow import BoundWatch
+from edged.workflow.history import ByCheck, History, Pending
 from edged.workflow.probes import PREVIOUS, Probe
 
 MAX_CATCH_UP = 600
@@ -36,10 +37,14 @@ class Sampler:
         """The latest result of each check that compares."""
         self._compared: dict[int, Sample] = {}
         """How each of those was last judged."""
+        self.histories: ByCheck = {}
+        self._identities: dict[int, object] = {}
+        self.summary = ""
+        """The values that its checks looked at, when they last passed."""
         self.follow(watch)
 
     def follow(self, watch: BoundWatch) -> None:
-        """After a reload. A trigger that is unchanged goes on from where it was."""
+        """After a reload. A trigger or a trend that is unchanged goes on from where it was."""
         old, self._triggers, self.watch = self._triggers, [], watch
         looked = max((one.looked for one in old), default=self._clock.now())
         for probe in watch.triggers:
@@ -49,14 +54,28 @@ class Sampler:
             trigger = trigger or _Trigger(probe, identity, looked)
             trigger.probe = probe
             self._triggers.append(trigger)
+        kept = [(self._identities[index], one) for index, one in self.histories.items()]
+        self.histories, self._identities = {}, {}
+        for index, probe in enumerate(watch.checks):
+            if probe.trend:
+                identity = self._identities[index] = watch.identity(probe)
+                history = next((one for was, one in kept if was == identity), None)
+                kept = [(was, one) for was, one in kept if one is not history]
+                self.histories[index] = history or History(probe.trend)
         self.forget()
 
     def forget(self) -> None:
         self._previous.clear()
         self._compared.clear()
 
+    def expect(self) -> None:
+        """A sample is due. Each trend that gets no reading from it has missed one."""
+        for history in self.histories.values():
+            history.expect()
+
     async def sample(self) -> Sample | None:
         """None if a check has only taken the first of the two reads that it compares."""
+        self.expect()
         # All are read, or a second trigger would report the same event in the next sample.
         seen = [await self._poll(trigger) for trigger in self._triggers]
         if fired := [one for one in seen if one.fired]:
@@ -70,11 +89,14 @@ class Sampler:
     async def afresh(self) -> Sample | None:
         """Its health now, for another watch. None if that takes more than one look.
 
-        It changes nothing here, so a check that compares counts as it was last judged.
+        It changes nothing here, so a trend, or a check that compares, counts as it was last judged.
         """
-        whole = bool(self.watch.checks)
+        whole, histories = bool(self.watch.checks), self.histories
         for index, probe in enumerate(self.watch.checks):
             sample = self._compared.get(index) if probe.compares else await self._judge(probe)
+            if sample and sample.verdict == "healthy" and index in histories:
+                trend = histories[index].judge(probe.call.tool)
+                sample = None if isinstance(trend, Pending) else trend
             if sample and sample.verdict != "healthy":
                 return sample
             whole = whole and sample is not None
@@ -104,8 +126,10 @@ class Sampler:
         return unread
 
     async def _health(self) -> Sample | None:
-        readings, whole, names = tuple[str, ...](), True, self.watch.names
-        for index, probe in enumerate(self.watch.checks):
+        watch, histories, names = self.watch, self.histories, self.watch.names
+        readings, summaries, whole = tuple[str, ...](), list[str](), True
+        verdict = Sample("healthy")
+        for index, probe in enumerate(watch.checks):
             is_first = probe.compares and index not in self._previous
             previous = self._previous.get(index)
             error, result = await self._read(probe)
@@ -118,9 +142,16 @@ class Sampler:
                 continue
             if probe.compares:
                 self._compared[index] = sample
-            if sample.verdict != "healthy":
+            if probe.trend and sample.verdict == "healthy":
+                now, every = self._clock.now(), watch.spec.every
+                sample = probe.judge_trend(names, result, histories[index], now, every)
+            if isinstance(sample, Pending):  # a later check may still fail
+                verdict = sample
+            elif sample.verdict != "healthy":
                 return structs.replace(sample, readings=readings)
-        return Sample("healthy", "", readings) if whole else None
+            summaries.append(probe.summary(result))
+        self.summary = shorten("; ".join(filter(None, summaries)))
+        return structs.replace(verdict, readings=readings) if whole else None
 
     async def _poll(self, trigger: _Trigger) -> Sample:
         """A sample that has fired, or a healthy one if it is quiet, or an unknown one."""

@@ -1,6 +1,7 @@
 """One workflow's watch at work: it takes samples, and does what the state machine says."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AbstractContextManager, suppress
 from typing import TypeAlias, TypeVar
@@ -26,6 +27,7 @@ from edged.watch.sampler import Sampler
 from edged.watch.timetable import Timetable
 from edged.workflow import BoundWatch, Workflow
 from edged.workflow.health import CHECK_UNKNOWN
+from edged.workflow.history import OffTrend, Pending
 
 log = structlog.get_logger()
 
@@ -59,6 +61,8 @@ class Watcher:
         self._latest = next(iter(self._store.incidents.latest(1, name)), None)
         self._ring, self._state, self._notified_blind = Ring(self._clock), State(), False
         self._gave_up = False
+        self._last_excused = -math.inf
+        """When it was last muted or in its grace. A trend must fail on later readings alone."""
         self._disturbances = 0
         """A sample is dropped if a run or a reload came while it was being taken."""
         self.sampler = Sampler(watch, runtime.gate, self._clock)
@@ -84,6 +88,8 @@ class Watcher:
             sample=sample.verdict if sample else None,
             age=self._ring.age,
             gave_up=phase == "failing" and self._gave_up and self.watch.spec.again is None,
+            repairs=self.watch.repairs,
+            reading=self.sampler.summary if phase == "healthy" else "",
         )
 
     def follow(self, workflow: Workflow) -> None:
@@ -102,6 +108,31 @@ class Watcher:
             for one in written | {one for one in read if one.wiring not in in_parts}
             if one.resource or one.wiring not in shared
         }
+
+    def share_trends(self, run: Run) -> None:
+        """So the run sees the fault that the watch saw, and the watch what the run reads."""
+        options, health = run.journal.options, run.workflow.health
+        is_the_same = health.checks is self.watch.checks and options.inputs == self.watch.inputs
+        if self.sampler.histories and is_the_same and not options.parent:
+            health.histories.of(run.journal).update(self.sampler.histories)
+
+    def clear_trends_disturbed_by(self, run: Run) -> None:
+        """A run that shares them has cleared them itself, at each write."""
+        shared = run.workflow.health.histories.of(run.journal).values()
+        if not (others := [one for one in self.sampler.histories.values() if one not in shared]):
+            return
+        claims = run.workflow.claims(run.journal.options.inputs, self._runtime.gate.devices)
+        touches = run.workflow.name == self.name or any(map(self._is_disturbed_by, claims))
+        if touches and not self._store.runs.ended_without_write(run.id, ""):
+            for history in others:
+                history.clear()
+
+    def _is_disturbed_by(self, held: Claim) -> bool:
+        return any(
+            one == held or not (exactly or (one.resource and held.resource))
+            for one, exactly in self._claims.items()
+            if one.wiring == held.wiring
+        )
 
     def run_ended(self, run: Run) -> None:
         """Its last health check is the latest sample. What that calls for is left to the next."""
@@ -140,6 +171,8 @@ class Watcher:
         if self._timetable.due(self.watch.schedules) and not self._own_run():
             await self._run_on_schedule()
         if pause := self._pause():
+            if not self._own_run():  # which reads the trends itself
+                self.sampler.expect()
             return self._disturb(*pause)
         before = self._disturbances
         sample, hold = await self._sample()
@@ -154,9 +187,16 @@ class Watcher:
 
     async def _sample(self) -> tuple[Sample | None, Hold]:
         sample = await self._read(self.sampler.sample())
-        if not sample or sample.verdict == "healthy":
-            return sample, None
-        return sample, await self._read(self._hold())
+        if sample and sample.verdict != "healthy":
+            hold = await self._read(self._hold())
+        else:  # a trend must know of a mute even while all is well
+            hold = await self._read(self._mute()) if self.sampler.histories else None
+        if isinstance(hold, str) or self._in_grace():
+            self._last_excused = self._clock.now()
+        elif isinstance(sample, OffTrend) and self._clock.now() < self._last_excused + sample.span:
+            cause = f"{sample.cause}, but failures were ignored for some of that time"
+            sample = Pending("unknown", cause, sample.readings)
+        return sample, hold
 
     async def _read(self, reading: Coroutine[object, object, T]) -> T | Sample:
         """In a task of its own, so that a tool that hangs or cancels it gives an unknown sample."""
@@ -181,9 +221,12 @@ class Watcher:
         return task.done()
 
     async def _hold(self) -> Hold:
+        return await self._mute() or await self._blocked(self)
+
+    async def _mute(self) -> Hold:
         if self._store.ledger.switch("maintenance") is not None:
             return "for maintenance"
-        return await self.sampler.muted() or await self._blocked(self)
+        return await self.sampler.muted()
 
     def _step(self, sample: Sample, hold: Hold) -> list[Action]:
         if isinstance(hold, Sample) and sample.verdict == "failing":
@@ -193,7 +236,7 @@ class Watcher:
             now=self._clock.now(),
             incident=self._latest,
             last_run=self._last_run(),
-            in_grace=self._clock.now() < self._started + self.watch.spec.grace,
+            in_grace=self._in_grace(),
             muted=hold if isinstance(hold, str) else None,
             notified_blind=self._notified_blind,
             has_health=bool(self.watch.checks),
@@ -281,6 +324,9 @@ class Watcher:
         run = self._runtime.runs.get(closed.run or "")
         if run and run.journal.progress.moved.waiting_for == "approval":
             run.cancel("the watch, because the fault has cleared")
+
+    def _in_grace(self) -> bool:
+        return self._clock.now() < self._started + self.watch.spec.grace
 
     def _disturb(self, phase: Phase, detail: str) -> None:
         self._state = machine.paused(self._state, phase, detail)

@@ -31,6 +31,7 @@ class Watches:
         self._diagnosing = diagnosing
         self._watchers: dict[str, Watcher] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
+        runtime.on_start.append(self._run_started)
         runtime.on_end.append(self._run_ended)
 
     def prepare(self, workflows: Mapping[str, Workflow]) -> Callable[[], None]:
@@ -79,9 +80,17 @@ class Watches:
         runtime, store, supervisor = self._runtime, self._store, self._supervisor
         return Watcher(name, watch, runtime, store, supervisor, self._blocked, self._diagnosing)
 
+    def _run_started(self, run: Run) -> None:
+        if watcher := self._watchers.get(run.workflow.name):
+            watcher.share_trends(run)
+
     def _run_ended(self, run: Run) -> None:
-        if not run.journal.options.dry_run and (watcher := self._watchers.get(run.workflow.name)):
-            watcher.run_ended(run)
+        if run.journal.options.dry_run:
+            return
+        for watcher in self._watchers.values():
+            watcher.clear_trends_disturbed_by(run)
+        if own := self._watchers.get(run.workflow.name):
+            own.run_ended(run)
 
     async def _blocked(self, watcher: Watcher) -> Hold:
         doubt = None

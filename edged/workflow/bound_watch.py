@@ -6,10 +6,11 @@ from typing import TypeVar
 from edged.core.data import Values
 from edged.core.errors import Invalid, located
 from edged.devices.device import Device
-from edged.syntax import Item, parse
+from edged.syntax import Item, comparable, parse
 from edged.workflow.calls import Roles
 from edged.workflow.compiler import CompiledFile
 from edged.workflow.probes import PREVIOUS, Probe
+from edged.workflow.trends import TREND_KEYS
 from edged.workflow.watch import Condition, Hours, Schedule, Watch
 
 T = TypeVar("T")
@@ -53,11 +54,14 @@ class BoundWatch:
         arguments = {name: one.item.plain() for name, one in probe.call.arguments.items()}
         used = [
             (name, keys, self.names[name].get(keys[0]) if keys else self.names[name])
-            for part in (probe.test, *probe.call.arguments.values())
+            for part in probe.parts
             for name, keys, _ in part.references
             if name in self.names
         ]
-        return self._fingerprints[probe.device], probe.call.tool, arguments, probe.test.source, used
+        judged: list[object] = [probe.test and probe.test.source]
+        if trend := probe.trend:
+            judged += [trend.label, *(comparable(getattr(trend, key)) for key in TREND_KEYS)]
+        return self._fingerprints[probe.device], probe.call.tool, arguments, judged, used
 
 
 def _of_kind(parts: Iterable[object], kind: type[T]) -> list[T]:

@@ -9,6 +9,7 @@ from edged.syntax import Fields, Item, Name, Source, Template, parse
 from edged.workflow import kinds, short_form
 from edged.workflow.calls import Roles, Write, values_known_from
 from edged.workflow.health import Health
+from edged.workflow.history import RunHistories
 from edged.workflow.joins import Joins
 from edged.workflow.names import ERROR, INPUTS, RESULT, SKIPPED, NameChecker
 from edged.workflow.nodes import WorkflowNode
@@ -34,6 +35,7 @@ class CompiledFile:
     ):
         self.root: CompiledFile = parent.root if parent else self
         self._ancestry: tuple[str, ...] = (*parent._ancestry, name) if parent else (name,)
+        self.histories: RunHistories = parent.histories if parent else RunHistories()
         self._find = find
         self._children = 0
         with located(name.place):
@@ -43,6 +45,8 @@ class CompiledFile:
         self.inputs = Fields({key: schema.raw for key, schema in spec.inputs.items()}, "input")
         self.checker = NameChecker(spec.inputs, spec.state)
         self.health: Health = self._health()
+        self.uses_period = any(one.compares or one.trend for one in self.health.checks)
+        """Whether a run of it, or of a subgraph, spaces its reads as the watch does."""
         self.graph = self._compile()
         # The watch is parsed even if the site switches it off, so that a mistake in it is reported.
         self.every: float = (parse(spec.watch, Watch) if spec.watch else Watch()).every
@@ -64,6 +68,7 @@ class CompiledFile:
                 place=name.place,
             )
         child = CompiledFile(name, binding, self.roles.devices, self._find, self)
+        self.uses_period |= child.uses_period
         defaults = {
             key: one.raw["default"]
             for key, one in child.spec.inputs.items()
@@ -114,8 +119,10 @@ class CompiledFile:
             self.checker.check(one.with_.values())
             shape = call.spec.returns
             self.checker.check([one.ok, one.says], result=shape, **{PREVIOUS: shape})
-            checks.append(Probe(call, one.ok, one.unreadable == "failing", one.says))
-        return Health(checks, lambda: self.root.every)
+            self.checker.check([one.value], result=shape)
+            trend = one if one.value else None
+            checks.append(Probe(call, one.ok, one.unreadable == "failing", one.says, trend))
+        return Health(checks, lambda: self.root.every, self.histories)
 
     def _compile(self) -> Graph:
         spec = self.spec

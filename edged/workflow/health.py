@@ -1,36 +1,56 @@
 """A workflow's health check. It always reads the devices, and `repaired` depends on it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NoReturn
 
 from msgspec import structs
 
-from edged.actions import Gate, Request
+from edged.actions import Gate
 from edged.core import entries as e
-from edged.core.data import Json, Values
 from edged.core.journal import Halt, Scope
 from edged.core.samples import Sample
+from edged.workflow.checking import Checking
+from edged.workflow.history import RunHistories
 from edged.workflow.names import names_in
 from edged.workflow.probes import Probe
 
 UNVERIFIED = "The workflow reached 'repaired', but the health check fails."
 CHECK_UNKNOWN = "The health check cannot be made, so nothing more was done"
 
+_MOST_ROUNDS = 5
+"""How often one check is recorded while it waits for a trend, which a gap starts again."""
+
 
 @dataclass(frozen=True)
 class Health:
     checks: Sequence[Probe] = ()
     interval: Callable[[], float] = float
-    """Gives the time between the two reads of a check that uses `previous`."""
+    """Gives the time between the reads of a check that uses `previous` or a trend."""
+    histories: RunHistories = field(default_factory=RunHistories)
 
-    async def check(self, scope: Scope, gate: Gate, namespace: str) -> e.Checked:
-        """Make the checks in order, stopping at the first that does not pass."""
+    async def check(
+        self, scope: Scope, gate: Gate, namespace: str, recover_by: float | None = None
+    ) -> e.Checked:
+        """Make the checks in order, stopping at the first that does not pass.
+
+        This lasts until each trend has the readings that it needs. A trend that fails is followed
+        for as long as a device that recovers at `recover_by` would take to pass.
+        """
         progress = scope.journal.progress
-        since, names = progress.seq, names_in(progress.frame(namespace).state)
-        calls, sample = list[int](), Sample("healthy")
-        for probe in self.checks:
-            if (sample := await self._probe(probe, scope, gate, names, calls)).verdict != "healthy":
+        names = names_in(progress.frame(namespace).state)
+        checking = Checking(
+            self.checks,
+            scope,
+            gate,
+            names,
+            self.interval,
+            self.histories.of(scope.journal, namespace),
+        )
+        for rounds_left in reversed(range(_MOST_ROUNDS)):
+            since = progress.seq
+            sample, calls = await checking.recorded()
+            if not (rounds_left and await checking.follow_trends(sample, recover_by)):
                 break
         checked = e.Checked(
             task=namespace,
@@ -82,22 +102,6 @@ class Health:
             if checked and not ending.evidence
             else ending
         )
-
-    async def _probe(
-        self, probe: Probe, scope: Scope, gate: Gate, names: Values, calls: list[int]
-    ) -> Sample:
-        results: list[Json] = []
-        for _ in range(1 + probe.compares):
-            if results:
-                await scope.journal.clock.sleep(self.interval())
-            seq, read = await gate.read_live(
-                scope, Request(probe.call.tool, probe.call.args(names))
-            )
-            calls.append(seq)
-            if error := read.error:
-                return probe.judge_error(error.code, error.message, at_fault=bool(read.at_fault))
-            results.append(read.result)
-        return probe.judge(names, results[-1], results[0])
 
 
 def sample_of(checked: e.Checked) -> Sample:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from edged.actions import Request
 from edged.core import entries as e
@@ -58,13 +59,17 @@ def verify(context: BuildContext, node: NodeSpec) -> Work:
 
     async def run(task: Task, names: Values) -> WorkResult:
         clock, gate = task.journal.clock, services_of(task).gate
-        due = _deadline(task, 0 if task.journal.options.dry_run else duration.seconds(names))
+        seconds = 0 if task.journal.options.dry_run else duration.seconds(names)
+        due = _deadline(task, seconds)
+        check = partial(
+            context.health.check, task, gate, task.engine.namespace, due if seconds else None
+        )
         pauses = (
             itertools.repeat(node.every)
             if node.every
             else itertools.chain(_POLLS, itertools.repeat(_SLOWEST_POLL))
         )
-        while not (checked := await context.health.check(task, gate, task.engine.namespace)).ok:
+        while not (checked := await check()).ok:
             if (left := due - clock.now()) > 0:
                 await clock.sleep(min(left, next(pauses)))
             elif checked.unknown and not task.closing:  # a `finally` must reach its end

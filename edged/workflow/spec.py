@@ -28,6 +28,7 @@ from edged.syntax import (
     parse,
     seconds,
 )
+from edged.workflow.trends import Trend
 
 Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
@@ -263,14 +264,19 @@ class StateKey:
         return cls(schema, reduce, default, item.place)
 
 
-class Check(Spec, frozen=True, kw_only=True):
+class Check(Trend, frozen=True, kw_only=True):
     call: Name
-    ok: Verdict
+    ok: Verdict | None = None
     with_: dict[str, Template] = field(name="with", default_factory=dict)
     unreadable: Literal["unknown", "failing"] = "unknown"
     """What a reply that cannot be read counts as."""
     says: Text | None = None
-    """The cause to give when `ok` is false."""
+    """The cause to give when `ok` is false or, with no `ok`, when a trend fails."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.ok or self.value):
+            raise ValueError("'ok' is missing; a check needs it, or else 'value' and a trend")
 
 
 class BudgetSpec(Spec, frozen=True, kw_only=True):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from edged.actions import Request
+from edged.core import entries as e
 from edged.core.data import Json, Values
 from edged.graph import Graph, Task
 from edged.syntax import Fields, Name, Template, Text
@@ -84,7 +85,17 @@ async def make_call(
         recheck=recheck,
         ask_after_blind_call=True,
     )
-    return await services.gate.call(task, request)
+    try:
+        return await services.gate.call(task, request)
+    finally:
+        if call.spec.effect != "read" and _has_begun_a_write(task):
+            health.histories.clear(task.journal)
+
+
+def _has_begun_a_write(task: Task) -> bool:
+    """False if it was refused, or still waits for approval."""
+    slots = task.journal.progress.task(task.path).slots.values()
+    return any(isinstance(entry, e.Intent) for slot in slots for entry in slot)
 
 
 def text_of(template: Text | None, names: Values) -> str:

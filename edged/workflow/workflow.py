@@ -38,7 +38,7 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     is_do: bool = msgspec.field(default=False, name="errand")
     """For a run of `edged do`."""
     every: float = 0
-    """The time between the watch's samples, if a health check uses `previous`."""
+    """The time between the watch's samples, if a health check uses `previous` or a trend."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +83,7 @@ class Workflow:
         bound = {role: device.name for role, device in compiled.roles.devices.items()}
         bound_watch = BoundWatch(compiled, watched, site_inputs, devices) if watched else None
         compiled.every = every or (bound_watch.spec.every if bound_watch else compiled.every)
-        every = float(compiled.every) if any(one.compares for one in compiled.health.checks) else 0
+        every = float(compiled.every) if compiled.uses_period else 0
         return cls(
             name=name,
             graph=compiled.graph,
