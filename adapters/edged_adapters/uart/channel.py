@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from edged.devices import Match, Reply, ToolError, at_step
+from edged.devices import Match, Reply, ToolError, at_step, format_duration
 from edged_adapters.uart import v250
 from edged_adapters.uart.exchange import Exchanger
 from edged_adapters.uart.framing import Frame
@@ -16,6 +16,8 @@ from edged_adapters.uart.simulator import SimulatedPort
 
 _RESULT_CODE = 2
 """Seconds to wait for an OK that is missing, so that it cannot confirm the write that follows."""
+_BACKLOG = 1
+"""Seconds for a USB device to hand over what it kept while its port was closed."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,9 @@ class Channel:
             reply = Reply()
             for index, request in enumerate(requests):
                 with at_step(index, writes=writes):
-                    if frame := await self.ask(request, timeout, writes=writes):
+                    if request.listen:
+                        await self._listen(reply, timeout)
+                    elif frame := await self.ask(request, timeout, writes=writes):
                         self._refuse(request, frame)
                         self.add(reply, request, frame)
                 await asyncio.sleep(request.pause)
@@ -174,6 +178,26 @@ class Channel:
         if frame and request.data:
             self._overdue = False
         return frame
+
+    async def _listen(self, reply: Reply, timeout: float) -> None:
+        """Add what the device sends from now on. What it sent earlier may no longer be true."""
+        inbox, now = self._inbox, asyncio.get_running_loop().time
+        await asyncio.sleep(inbox.opened_at + _BACKLOG - now())
+        self._port.drain()
+        with inbox.recording() as recorded:
+            until = now() + timeout
+            while self._port.is_open and now() < until:
+                await inbox.more(until)
+            self._port.drain()  # if the event loop was held up, it is all still in the kernel
+        if not self._port.is_open:
+            raise ToolError("absent", f"{self._settings.port} has gone", sent=False)
+        if not recorded:
+            message = f"{self._settings.port} was silent for {format_duration(timeout)}"
+            raise ToolError("timeout", message, sent=False)
+        heard = recorded.decode(errors="replace")
+        notices = (text for at, text in inbox.notices if at >= inbox.opened_at)
+        reply.captured |= {"heard": heard, "unsolicited": "\n".join(notices)}
+        reply.text += heard
 
     def _refuse(self, request: Request, frame: Frame) -> None:
         if frame.refused:

@@ -4,13 +4,15 @@ import asyncio
 import math
 import re
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from edged.devices import Pattern
 from edged_adapters.uart.framing import Frame, Received, as_text
 from edged_adapters.uart.settings import Request
 
 MAX_REPLY = 16 * 1024
+MAX_RECORDING = 256 * 1024
 
 _KEPT = 100
 _LONGEST_LINE = 1024
@@ -23,6 +25,7 @@ class Inbox:
         self._unsolicited = unsolicited
         self._arrived = asyncio.Event()
         self._data = bytearray()
+        self._recording: bytearray | None = None
         self._echo = self._head = self._line = self._tail = b""
         self._cut = self._ends_lines = self._position_known = self._after_return = False
         self.opened_at = self.last_at = -math.inf
@@ -76,6 +79,9 @@ class Inbox:
             self.first_at = now
         if not self.overflowed:
             self._data += data
+        if self._recording is not None:
+            self._recording += data
+            del self._recording[:-MAX_RECORDING]
         self._tail = (self._tail + data)[-_LONGEST_LINE:]
         *lines, rest = _ENDINGS.split(self._line + data)
         self._line = rest[-_LONGEST_LINE:]
@@ -84,6 +90,15 @@ class Inbox:
         if self._unsolicited:
             texts = (as_text(line[:_LONGEST_LINE]).strip() for line in lines if line)
             self.notices += [(now, text) for text in texts if self._unsolicited.search(text)]
+
+    @contextmanager
+    def recording(self) -> Iterator[bytearray]:
+        """Gives the latest of the bytes that arrive from now on."""
+        self._recording = bytearray()
+        try:
+            yield self._recording
+        finally:
+            self._recording = None
 
     async def more(self, until: float) -> None:
         self._arrived.clear()

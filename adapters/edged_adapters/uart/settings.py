@@ -1,12 +1,24 @@
 """What the site file and profiles say about a serial port and its commands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from edged.devices import Duration, Layout, Pattern, Payload, Simulated, Spec, Step, Text, Values
+from edged.devices import (
+    Duration,
+    Layout,
+    Pattern,
+    Payload,
+    Simulated,
+    Spec,
+    Step,
+    Template,
+    Text,
+    Values,
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,7 @@ class Request:
     layout: Layout | None = None
     dtr: bool | None = None
     rts: bool | None = None
+    listen: bool = False
 
     @property
     def patterns(self) -> list[Pattern]:
@@ -46,6 +59,8 @@ class UartStep(Step, frozen=True, kw_only=True):
     header: Payload | None = None
     """The bytes that a binary reply starts with. `read` is what follows them."""
     read: Layout | None = None
+    listen: bool = False
+    """Send nothing, and collect all that the device sends during the step's timeout."""
     dtr: bool | None = None
     rts: bool | None = None
     pause: Duration = Duration(0)
@@ -59,8 +74,13 @@ class UartStep(Step, frozen=True, kw_only=True):
         if self.binary and (self.send or self.expect):
             raise ValueError("a step is text (send, expect) or binary (write, header, read)")
         speaks = self.binary or self.send or self.expect or self.at
-        if not speaks and (self.dtr, self.rts) == (None, None):
-            raise ValueError("a step needs 'send', 'expect', 'at', 'write', 'read', 'dtr' or 'rts'")
+        acts = speaks or (self.dtr, self.rts) != (None, None)
+        if self.listen and acts:
+            raise ValueError("'listen' needs a step of its own")
+        if not (acts or self.listen):
+            raise ValueError(
+                "a step needs 'send', 'expect', 'at', 'write', 'read', 'listen', 'dtr' or 'rts'"
+            )
         if self.at and self.at.item.text.upper().startswith("AT"):
             raise ValueError("'at' is what follows the AT; write +CSQ, and not AT+CSQ")
         if self.reject and not self.expect:
@@ -73,6 +93,10 @@ class UartStep(Step, frozen=True, kw_only=True):
     @property
     def binary(self) -> bool:
         return bool(self.write or self.header or self.read)
+
+    @property
+    def gives(self) -> Sequence[str]:
+        return ("heard", "unsolicited") if self.listen else ()
 
     def request(self, names: Values | None) -> Request:
         """The request for this step.
@@ -100,6 +124,7 @@ class UartStep(Step, frozen=True, kw_only=True):
             layout=self.read,
             dtr=self.dtr,
             rts=self.rts,
+            listen=self.listen,
         )
 
 
@@ -107,6 +132,8 @@ class SimulatedUart(Simulated, frozen=True, kw_only=True):
     binary: bool = False
     """Rules then match and reply in hex."""
     echo: bool = False
+    stream: Template | None = None
+    """What it sends by itself, once a second. `utc` is the time of day, as NMEA writes it."""
 
     def __post_init__(self) -> None:
         self.check_failures("timeout")

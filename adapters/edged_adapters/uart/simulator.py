@@ -1,14 +1,20 @@
 """A simulated serial device. Rules match each line, and `dtr 1`, `rts 0` and the like.
 
-It says what a rule's `reply` says, and is otherwise silent.
+It says what a rule's `reply` says, and its `stream`. It is otherwise silent.
 """
 
 import asyncio
 import re
+import time
 from collections.abc import Callable
+from functools import reduce
+from operator import xor
 
-from edged.devices import Script, ToolError, Values
+from edged.devices import Script, Template, ToolError, Values
 from edged_adapters.uart.settings import SimulatedUart
+
+_PERIOD = 1
+_NEEDS_CHECKSUM = re.compile(r"\$([^$*\r\n]*)\*(?=\r?$)", re.MULTILINE)
 
 
 class SimulatedPort:
@@ -16,6 +22,7 @@ class SimulatedPort:
         self._spec, self._script, self._received = spec, script, received
         self._opened = False
         self._lines = {"dtr": True, "rts": True}
+        self._timer: asyncio.TimerHandle | None = None
 
     @property
     def is_open(self) -> bool:
@@ -25,10 +32,15 @@ class SimulatedPort:
     async def open(self) -> None:
         if not self._script.present:
             raise ToolError("absent", "the port does not exist; check the cable and the 'port' key")
+        self.close()
         self._opened = True
+        if self._spec.stream:
+            self._stream(self._spec.stream)
 
     def close(self) -> None:
         self._opened = False
+        if self._timer:
+            self._timer.cancel()
 
     def write(self, data: bytes) -> int:
         binary, said = self._spec.binary, data if self._spec.echo else b""
@@ -52,3 +64,18 @@ class SimulatedPort:
 
     def discard_output(self) -> None:
         pass
+
+    def _stream(self, template: Template) -> None:
+        if self.is_open:
+            world = self._script.world
+            utc = time.strftime("%H%M%S.00", time.gmtime(world.clock.wall()))
+            text = str(template(world.state | {"utc": utc}) or "")
+            self._timer = asyncio.get_running_loop().call_later(_PERIOD, self._stream, template)
+            self._received(bytes.fromhex(text) if self._spec.binary else _with_checksums(text))
+
+
+def _with_checksums(text: str) -> bytes:
+    """Complete each NMEA sentence that stops at its `*`."""
+    return _NEEDS_CHECKSUM.sub(
+        lambda found: f"{found[0]}{reduce(xor, found[1].encode(), 0):02X}", text
+    ).encode()
