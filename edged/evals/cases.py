@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta
 
+from edged.checks import with_host
 from edged.core.data import Json
 from edged.core.errors import Invalid, suggest
 from edged.syntax import Duration, Expression, Item, Name, Pattern, Source, Spec, Version, parse
@@ -102,10 +103,13 @@ class Casebook:
             site = Item.of(around | spec.site.mapping(), spec.site.place)
         else:
             site = Source.read(parse(spec.site, Path)).load()
-        listed, devices = (
+        listed, checks, devices = (
             site.mapping().get(key, Item({}, site.place)).mapping()
-            for key in ("workflows", "devices")
+            for key in ("workflows", "checks", "devices")
         )
+        if checks:  # their host is written out, so that it is simulated like any other device
+            listed, devices = listed | checks, with_host(devices, site.place)[1]
+            site = Item.of(site.mapping() | {"devices": devices}, site.place)
         for name, item in spec.simulated.items():
             if name not in devices:
                 item.fail(f"no device '{name}'{suggest(name, devices)}")

@@ -1,6 +1,7 @@
 """A casebook's site, with every device simulated or played back, so that none can be real."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from edged.core.clock import Clock
@@ -24,9 +25,10 @@ def build_site(
         name: _simulated(item, book.spec.simulated.get(name), played_back=played_back)
         for name, item in keys.get("devices", Item({}, book.site.place)).mapping().items()
     }
+    listed = keys.get("workflows", Item({}, book.site.place))
     ours: Values = {
         "devices": devices,
-        "workflows": {book.workflow: keys["workflows"].mapping()[book.workflow]},
+        "workflows": listed.split((book.workflow,))[0],
         "state_dir": str(state_dir),
         "ros": None,
     }
@@ -34,7 +36,8 @@ def build_site(
         ours["policy"] = case.policy
     elif case and played_back and not case.interlocks and "policy" in keys:
         ours["policy"] = keys["policy"].split(("interlocks",))[1]
-    return Site.of(Item.of(keys | ours, book.site.place), clock, Secrets(), {WORLD: world})
+    site = Site.of(Item.of(keys | ours, book.site.place), clock, Secrets(), {WORLD: world})
+    return replace(site, is_partial=True)
 
 
 def _simulated(entry: Item, given: Item | None, *, played_back: bool) -> Item:

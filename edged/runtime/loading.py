@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from edged.site.site import Site
 from edged.syntax import Item, Name, parse
-from edged.workflow import Catalogue, Workflow
+from edged.workflow import Catalogue, Workflow, check_needs
 
 
 def load_workflows(site: Site) -> dict[str, Workflow]:
@@ -14,6 +14,11 @@ def load_workflows(site: Site) -> dict[str, Workflow]:
         workflows[name] = Workflow.load(
             name, graph, entry.devices, site.devices, find, entry.inputs, entry.watch
         )
+    for name, check in site.checks.items():
+        graph, sources = parse(Item.of(name, check.place), Name), {name: check.source}
+        workflows[name] = Workflow.load(name, graph, {}, site.devices, sources.__getitem__)
+    if not site.is_partial:
+        check_needs(workflows)
     return workflows
 
 

@@ -4,9 +4,9 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from edged.actions import Policy
 from edged.core.clock import Clock
@@ -25,6 +25,9 @@ from edged.site.paths import Paths
 from edged.site.recipients import TOPIC_LEVEL, Recipient
 from edged.store import Retention
 from edged.syntax import Duration, Item, Name, Source, Spec, Version, comparable, parse
+
+if TYPE_CHECKING:
+    from edged.checks import CompiledCheck
 
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmg])(i?)b?\s*", re.IGNORECASE)
 _SMALLEST_STORE = 1_000_000
@@ -89,6 +92,8 @@ class SiteSpec(Spec, frozen=True, kw_only=True):
     ros: RosServices | None = None
     store: StoreSettings = StoreSettings()
     devices: dict[str, Item] = {}
+    checks: dict[str, Item] = {}
+    check_defaults: Item | None = None
     workflows: dict[str, WorkflowEntry] = {}
     policy: Policy = Policy()
     notify: dict[str, Recipient] = {}
@@ -112,6 +117,9 @@ class Site:
     shared_objects: dict[str, Any]
     """The objects that its adapters share through `Context.shared`."""
     diagnoser: Diagnoser
+    checks: dict[str, "CompiledCheck"]
+    is_partial: bool = False
+    """Set if workflows have been left out, so that one may need another that is not there."""
 
     @classmethod
     def load(cls, file: Path, clock: Clock, before: "Site | None" = None) -> Self:
@@ -135,11 +143,11 @@ class Site:
                 if not folder.is_dir():
                     root.mapping()[key].fail(f"{folder} is not a folder")
         paths = Paths.of(file, spec.state_dir, spec.socket)
+        spec, checks = _with_checks(spec)
+        names = [*spec.workflows, *checks]
         for name in spec.ros.workflows if spec.ros else ():
-            if name not in spec.workflows:
-                raise Invalid(
-                    f"no workflow '{name}'{suggest(name, spec.workflows)}", place=name.place
-                )
+            if name not in names:
+                raise Invalid(f"no workflow '{name}'{suggest(name, names)}", place=name.place)
         shared_objects.setdefault(Ros.KEY, Ros(spec.ros))
         if spec.why.causes:  # the shipped ones are read only for a site that adds to them
             from edged.diagnosis import catalogue
@@ -151,7 +159,7 @@ class Site:
         )
         devices = loader.load_all(spec.devices)
         spec.policy.check(devices)
-        return cls(file, spec, paths, devices, secrets, shared_objects, diagnoser)
+        return cls(file, spec, paths, devices, secrets, shared_objects, diagnoser, checks)
 
     def board(self) -> Board | None:
         """Where its first `host` device has its log and readings."""
@@ -180,3 +188,17 @@ class Site:
     @property
     def retention(self) -> Retention:
         return Retention(self.spec.store.keep, self.spec.store.max_size)
+
+
+def _with_checks(spec: SiteSpec) -> tuple[SiteSpec, dict[str, "CompiledCheck"]]:
+    """The site as if its checks' devices and rules had been written out."""
+    if not spec.checks:
+        return spec, {}
+    from edged.checks import compile_checks
+
+    for name in spec.checks.keys() & spec.workflows.keys():
+        spec.checks[name].fail(f"'{name}' is also the name of a workflow; rename one of them")
+    defaults = spec.check_defaults or Item(None, spec.place)
+    compiled = compile_checks(spec.checks, defaults, spec.devices)
+    policy = structs.replace(spec.policy, defaults=compiled.rules)
+    return structs.replace(spec, devices=compiled.devices, policy=policy), compiled.checks

@@ -11,10 +11,12 @@ from jinja2 import filters
 from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment, SandboxedFormatter
 
+from edged.core.clock import format_duration
 from edged.core.data import shorten
 from edged.syntax import costs
 from edged.syntax.comparisons import Strictness, check_comparable, check_comparable_to_items
 from edged.syntax.meter import CHARACTERS, MAX_BITS, MAX_STEPS, MAX_TURNS, Meter, current_meter
+from edged.syntax.patterns import Pattern
 
 CALLED = "()"
 """A suffix that marks an attribute which is about to be called."""
@@ -282,6 +284,8 @@ def sandbox() -> _Sandbox:
         "bit": lambda value, place: bool(_bits(value, place, place)),
         "bits": _bits,
         "signed": _signed,
+        "duration": format_duration,
+        "search": lambda text, pattern: bool(Pattern(pattern).search(text)),
         "bitwise_and": operator.and_,
         "bitwise_or": operator.or_,
         "bitwise_xor": operator.xor,

@@ -19,13 +19,15 @@ from edged.devices import (
     at_step,
     shorten,
 )
-from edged_adapters.host import failures, log, specs
+from edged_adapters.host import failures, log, probes, reboot, specs
 from edged_adapters.host.machine import Machine, Space
+from edged_adapters.host.programs import Finished
 from edged_adapters.host.settings import HostSettings, HostStep, SimulatedHost
 from edged_adapters.host.simulator import SimulatedMachine
 from edged_adapters.host.systemd import Systemd
 
 _UNBOUND_FOR = 1
+_MAX_SHOWN = 4000
 
 
 class Host(Adapter):
@@ -38,10 +40,11 @@ class Host(Adapter):
     def __init__(self, settings: HostSettings, context: Context):
         super().__init__(settings, context)
         self._settings = settings
-        self._machine: Machine | SimulatedMachine = Machine(settings, context.clock)
+        self._machine: Machine | SimulatedMachine = Machine(settings, context)
         if spec := SimulatedHost.of(settings.simulated):
             self._machine, self.simulated = SimulatedMachine(spec, context.script(spec)), True
         self._systemd = Systemd(self._machine.run, self._quote)
+        self._probes = probes.Probes(settings, self._machine)
 
     @property
     def wiring(self) -> str:
@@ -62,6 +65,8 @@ class Host(Adapter):
                 for verb, spec in specs.unit_commands(units)
             ),
             Tool(specs.rebind(ports), self._rebind, 30, partial(_listed, "usb", ports)),
+            *self._probes.tools(),
+            *(reboot.tools(self._machine, self.context) if self._settings.reboot else ()),
         ]
 
     def board(self) -> Board:
@@ -73,7 +78,9 @@ class Host(Adapter):
         targets = [step.path(names) or step.arguments(names) for step in exchange.steps]
         for index, (step, target) in enumerate(zip(exchange.steps, targets, strict=True)):
             with at_step(index, writes=exchange.writes):
-                reply.text += (text := await self._step(step, target, exchange))
+                text, captured = await self._step(step, target, exchange)
+                reply.text += text
+                reply.captured |= captured
                 if step.expect:
                     if not (found := step.expect.search(text)):
                         raise ToolError("bad_reply", f"unexpected output: {self._quote(text)}")
@@ -81,20 +88,34 @@ class Host(Adapter):
             await asyncio.sleep(step.pause)
         return reply
 
-    async def _step(self, step: HostStep, target: Path | list[str], exchange: Exchange) -> str:
-        if not isinstance(target, Path):
-            return await self._run(target, exchange.timeout, step.rejects)
-        if step.write is None:
-            return await self._machine.read(target, exchange.timeout)
-        await self._machine.write(target, step.write(exchange.names), exchange.timeout)
-        return ""
+    async def _step(
+        self, step: HostStep, target: Path | list[str], exchange: Exchange
+    ) -> tuple[str, Values]:
+        """The step's text, and what it gives besides."""
+        timeout = exchange.timeout
+        if isinstance(target, Path):
+            if step.write is None:
+                return await self._machine.read(target, timeout), {}
+            await self._machine.write(target, step.write(exchange.names), timeout)
+            return "", {}
+        status, output = 0, ""
+        if not step.stops:
+            status, output = await self._run(step, target, exchange)
+        elif pid := await self._probes.find_process(step.stops, timeout):
+            status, output = await self._run(step, target, exchange)
+            await self._probes.wait_for_end(pid, timeout)
+        shown = shorten(self.context.redact(output.strip()), _MAX_SHOWN)
+        return output, {"status": status, "output": shown} if step.any_status else {}
 
-    async def _run(self, command: list[str], timeout: float, rejects: Sequence[int]) -> str:
-        status, output = await self._machine.run(command, timeout)
-        if status:
-            code = "rejected" if status in rejects else "bad_reply"
+    async def _run(self, step: HostStep, command: list[str], exchange: Exchange) -> Finished:
+        done = await self._machine.run(command, exchange.timeout, may_fork=exchange.writes)
+        status, output = done
+        # A stop script often kills its own shell. A reading from a killed program is worthless.
+        counts = (status > 0 or exchange.writes) and failures.did_its_job(status, output)
+        if status and not (step.any_status and counts):
+            code = "rejected" if status in step.rejects else "bad_reply"
             raise failures.of_program(code, command[0], status, output, self._quote(output))
-        return output
+        return done
 
     def _quote(self, text: str) -> str:
         return repr(shorten(self.context.redact(text.strip()), 400))

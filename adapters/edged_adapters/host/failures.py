@@ -5,6 +5,9 @@ import re
 from pathlib import Path
 
 from edged.devices import INTERNAL, ToolError
+from edged_adapters.host import mounts
+
+READ_ALL = "its service needs the drop-in read-all.conf"
 
 _GONE = {
     errno.ENOENT,
@@ -68,8 +71,13 @@ def of_program(code: str, program: str, status: int, output: str, quoted: str) -
     message = f"{program} exited with status {status}: {quoted}"
     if Path(program).name in _PROCESS_FINDERS and _processes_are_hidden():
         return ToolError(code, f"{message}; {_HIDDEN}", at_fault=False)
-    looked = status > 0 and status not in _NOT_RUN and not lacked_access(output)
-    return ToolError(code, message, at_fault=looked and not _BUG_IN_SCRIPT.search(_end_of(output)))
+    return ToolError(code, message, at_fault=status > 0 and did_its_job(status, output))
+
+
+def did_its_job(status: int, output: str) -> bool:
+    """Whether a program that failed got as far as its work."""
+    broken = lacked_access(output) or _BUG_IN_SCRIPT.search(_end_of(output))
+    return status not in _NOT_RUN and not broken
 
 
 def lacked_access(output: str) -> bool:
@@ -79,6 +87,19 @@ def lacked_access(output: str) -> bool:
 
 def _end_of(output: str) -> str:
     return "\n".join(output.strip().splitlines()[-3:])
+
+
+def refuse_hidden_processes() -> None:
+    """Raise if a process that cannot be found may be running all the same."""
+    if _processes_are_hidden():
+        raise ToolError(INTERNAL, _HIDDEN, sent=False)
+
+
+def refuse_hidden_path(path: str) -> None:
+    """Raise if a path that cannot be found may exist all the same, outside edged's sandbox."""
+    mount = mounts.holding(mounts.read("self"), Path(path).resolve())
+    if mount and re.search(r"/systemd-private-|^/systemd/inaccessible", mount.root):
+        raise ToolError(INTERNAL, f"{mount.point} is hidden from edged; {READ_ALL}", sent=False)
 
 
 def _processes_are_hidden() -> bool:

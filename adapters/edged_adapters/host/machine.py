@@ -1,14 +1,9 @@
 """The real board: reads and writes its files, and runs its programs without a shell."""
 
-import asyncio
 import os
-import shutil
-import signal
 import stat
-import subprocess
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -17,31 +12,19 @@ from msgspec import structs
 from edged.devices import (
     INTERNAL,
     Board,
-    Clock,
+    Context,
     Power,
     ToolError,
-    format_duration,
     hottest,
     read_memory,
     read_power,
 )
-from edged_adapters.host import failures, log
+from edged_adapters.host import failures, log, programs
+from edged_adapters.host.programs import MAX_OUTPUT, Finished
 from edged_adapters.host.settings import HostSettings
 from edged_adapters.host.threads import Threads
 
 T = TypeVar("T")
-
-MAX_OUTPUT = 64 * 1024
-
-_ENVIRONMENT = {
-    "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-    "LANG": "C.UTF-8",
-}
-
-
-class Finished(NamedTuple):
-    status: int
-    output: str
 
 
 class Space(NamedTuple):
@@ -50,30 +33,30 @@ class Space(NamedTuple):
 
 
 class Machine:
-    def __init__(self, settings: HostSettings, clock: Clock):
-        self._settings, self._clock = settings, clock
-        self._threads = Threads()
+    def __init__(self, settings: HostSettings, context: Context):
+        self._settings, self.clock, self.redact = settings, context.clock, context.redact
+        self.threads = Threads()
         self._saw_undervoltage = False
 
     def board(self) -> Board:
         return Board(log_file=self._settings.log_file, sysfs=self._settings.sysfs)
 
     async def celsius(self, timeout: float) -> float | None:
-        return await self._read_sensor(
+        return await self.read_sensor(
             "the thermal zones", lambda: hottest(self._settings.sysfs), timeout
         )
 
     async def power(self, timeout: float) -> Power:
         """Read the supply. hwmon alarms keep no history, so past undervoltage is kept here."""
         sysfs = self._settings.sysfs
-        power = await self._read_sensor("the supply's sensors", lambda: read_power(sysfs), timeout)
+        power = await self.read_sensor("the supply's sensors", lambda: read_power(sysfs), timeout)
         earlier = power.undervoltage_earlier or self._saw_undervoltage
         self._saw_undervoltage = self._saw_undervoltage or power.undervoltage
         return structs.replace(power, undervoltage_earlier=earlier)
 
     async def memory(self, timeout: float) -> Space:
         return Space(
-            *await self._read_sensor("/proc/meminfo", lambda: read_memory(Path("/proc")), timeout)
+            *await self.read_sensor("/proc/meminfo", lambda: read_memory(Path("/proc")), timeout)
         )
 
     async def disk(self, path: str, timeout: float) -> tuple[Space, Space]:
@@ -86,7 +69,7 @@ class Machine:
                 raise ToolError(INTERNAL, message, sent=False)
             return os.statvfs(path)
 
-        found = await self._use(path, measure, timeout)
+        found = await self.use_file(path, measure, timeout)
         blocks = found.f_blocks - found.f_bfree + found.f_bavail
         return (
             Space(blocks * found.f_frsize, found.f_bavail * found.f_frsize),
@@ -95,11 +78,11 @@ class Machine:
 
     async def log(self, query: log.Query, timeout: float) -> list[str]:
         if path := self._settings.log_file:
-            return await self._read_sensor(str(path), lambda: log.from_file(path, query), timeout)
+            return await self.read_sensor(str(path), lambda: log.from_file(path, query), timeout)
         asleep = (
             time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()
         )  # which stamps leave out
-        return await log.from_journal(query, self._clock.uptime() - asleep, timeout)
+        return await log.from_journal(query, self.clock.uptime() - asleep, timeout)
 
     async def read(self, path: Path, timeout: float) -> str:
         def read() -> str:
@@ -113,7 +96,7 @@ class Machine:
             text = data[:MAX_OUTPUT].decode(errors="replace")
             return text.replace("\r\n", "\n").replace("\r", "\n")
 
-        return await self._use(str(path), read, timeout)
+        return await self.use_file(str(path), read, timeout)
 
     async def write(self, path: Path, text: str, timeout: float) -> None:
         """Write to a file that already exists, such as one in sysfs."""
@@ -128,52 +111,24 @@ class Machine:
             finally:
                 os.close(descriptor)
 
-        await self._use(str(path), write, timeout)
+        await self.use_file(str(path), write, timeout)
 
-    async def run(self, arguments: Sequence[str], timeout: float) -> Finished:
-        program = shutil.which(arguments[0]) or arguments[0]
-        try:
-            process = await asyncio.create_subprocess_exec(
-                program,
-                *arguments[1:],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                env=_ENVIRONMENT,
-                process_group=0,
-            )
-        except OSError as error:
-            message = f"cannot run {program}: {error.strerror}"
-            raise ToolError(INTERNAL, message, sent=False) from error
-        assert process.stdout is not None
-        output = b""
-        try:
-            async with asyncio.timeout(timeout):
-                while more := await process.stdout.read(MAX_OUTPUT):
-                    output = (output + more)[-MAX_OUTPUT:]
-                return Finished(await process.wait(), output.decode(errors="replace"))
-        except BaseException as error:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            with suppress(TimeoutError):  # one stuck in the kernel cannot be killed
-                await asyncio.wait_for(process.communicate(), 1)
-            if isinstance(error, TimeoutError):
-                raise ToolError(
-                    "timeout", f"{program} was killed after {format_duration(timeout)}"
-                ) from None
-            raise
+    async def run(
+        self, arguments: Sequence[str], timeout: float, *, may_fork: bool = False
+    ) -> Finished:
+        return await programs.run(arguments, timeout, may_fork=may_fork)
 
-    async def _use(self, path: str, work: Callable[[], T], timeout: float) -> T:
+    async def use_file(self, path: str, work: Callable[[], T], timeout: float) -> T:
         """Access a file that the site names. Its failure may be the device's fault."""
         try:
-            return await self._threads.run(path, work, timeout)
+            return await self.threads.run(path, work, timeout)
         except OSError as error:
             raise failures.of_file(error, path) from error
 
-    async def _read_sensor(self, subject: str, work: Callable[[], T], timeout: float) -> T:
+    async def read_sensor(self, subject: str, work: Callable[[], T], timeout: float) -> T:
         """Read one of edged's own sources. Its failure is internal, and never a device's fault."""
         try:
-            return await self._threads.run(subject, work, timeout)
+            return await self.threads.run(subject, work, timeout)
         except OSError as error:
             message = f"cannot read {error.filename or subject}: {error.strerror}"
             raise ToolError(INTERNAL, message, sent=False) from error

@@ -19,10 +19,12 @@ from edged.devices import (
     Script,
     Template,
     ToolError,
+    Values,
     format_duration,
 )
 from edged_adapters.host import log
-from edged_adapters.host.machine import Finished, Space
+from edged_adapters.host.machine import Space
+from edged_adapters.host.programs import Finished
 from edged_adapters.host.settings import SimulatedHost
 
 _SIZE = 10**10
@@ -71,7 +73,17 @@ class SimulatedMachine:
         if self._script.hear(f"write {path} {text.strip()}").fail:
             raise ToolError("bad_reply", f"{path} did not take it")
 
-    async def run(self, arguments: Sequence[str], timeout: float) -> Finished:
+    def probe(self, tool: str, args: Values) -> Values:
+        """What differs from a healthy result. The template also sees the call's `args`."""
+        given = self._spec.probes.get(tool)
+        found = given(self._script.world.state | {"args": args}) if given else {}
+        if isinstance(found, str):
+            raise ToolError(found, f"{tool} failed", sent=False)
+        return dict(found)
+
+    async def run(
+        self, arguments: Sequence[str], timeout: float, *, may_fork: bool = False
+    ) -> Finished:
         if not self._script.present:
             raise ToolError("absent", f"cannot run {arguments[0]}", sent=False)
         if list(arguments[:2]) == ["systemctl", "show"]:

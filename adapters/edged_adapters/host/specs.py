@@ -55,7 +55,8 @@ UNIT = ToolSpec(
     effect="read",
     description="How a systemd unit stands",
     args=_UNIT,
-    returns={"state": _TEXT, "detail": _TEXT, "result": _TEXT, "load": _TEXT, "restarts": _WHOLE},
+    returns={"state": _TEXT, "detail": _TEXT, "result": _TEXT, "load": _TEXT, "restarts": _WHOLE}
+    | {"pending": {"type": "boolean"}},
 )
 
 

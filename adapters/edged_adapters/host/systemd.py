@@ -5,10 +5,14 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from edged.devices import INTERNAL, ToolError, Values
 from edged_adapters.host import failures
-from edged_adapters.host.machine import Finished
+from edged_adapters.host.programs import Finished
+
+UNIT_NAME = re.compile(r"[\w:@][\w:@.\\-]*")
 
 _STATES = {"state": "ActiveState", "detail": "SubState", "result": "Result", "load": "LoadState"}
-_PROPERTIES = "--property=" + ",".join([*_STATES.values(), "NRestarts", "ExecMainPID"])
+_PROPERTIES = "--property=" + ",".join(
+    [*_STATES.values(), "NRestarts", "ExecMainPID", "MainPID", "Job"]
+)
 _CANNOT_START = ("not-found", "masked", "bad-setting", "error")
 _CONNECTION_LOST = re.compile(r"Connection (timed out|reset|terminated)|is not connected")
 
@@ -24,11 +28,16 @@ class Systemd:
     async def state(self, unit: str, timeout: float) -> Values:
         shown = await self._show(unit, timeout)
         states = {key: shown.get(name, "") for key, name in _STATES.items()}
-        return states | {"restarts": _number(shown.get("NRestarts", ""))}
+        restarts, job = _number(shown.get("NRestarts", "")), _number(shown.get("Job", ""))
+        return states | {"restarts": restarts, "pending": bool(job)}
 
     async def main_pid(self, unit: str, timeout: float) -> int:
         """The main process id of the unit's latest run, even if it has ended. 0 if it never ran."""
         return _number((await self._show(unit, timeout)).get("ExecMainPID", ""))
+
+    async def running_pid(self, unit: str, timeout: float) -> int:
+        """The id of the unit's main process. 0 if it has none at present."""
+        return _number((await self._show(unit, timeout)).get("MainPID", ""))
 
     async def control(self, verb: str, unit: str, timeout: float) -> None:
         """Start, stop or restart a unit. systemctl waits, so after a failure nothing is pending."""
