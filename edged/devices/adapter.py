@@ -1,7 +1,7 @@
 """What an adapter is given, and what it must provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -231,6 +231,13 @@ class Adapter(ABC):
     def paths(self) -> Sequence[Path]:
         """Return the files that must exist, such as a port. `edged doctor` checks them."""
         return ()
+
+    def polkit_actions(self) -> Mapping[str, str]:
+        """Return the polkit actions that its tools need. `edged doctor` checks them.
+
+        Each is mapped to the name of the rules file that grants it.
+        """
+        return {}
 
     def board(self) -> Board:
         """Return where `edged why` finds the log and the readings. Needed only with `is_board`."""

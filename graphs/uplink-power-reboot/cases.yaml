@@ -1,0 +1,75 @@
+# Written for edged, and model-labelled.
+version: 1
+site:
+  devices:
+    link:
+      adapter: network
+      interface: wwan0
+      kind: cellular
+      targets: [https://api.example.com, tls://broker.example.com:8883, ping://192.0.2.10]
+    host: {adapter: host, reboot: true}
+    supply: {adapter: gpio, line: GPIO17, direction: output, safe: active}
+  workflows: {uplink-power-reboot: {}}
+  policy:
+    rules:
+      - {tools: [link.renew, link.reconnect], action: allow, limit: 12 per 1h}
+      - {tools: [link.reset_radio, supply.pulse], action: allow, limit: 3 per 6h}
+      - {tools: host.reboot, action: allow, limit: 2 per 1d}
+
+simulated:
+  link:
+    state:
+      {link: up, plugged: true, dns: true, answers: reached, service: connected, proven: true,
+       cure: null, fails: {}, becomes: null}
+    present: plugged
+    link: "{{ link }}"
+    dns: dns
+    answers: "{{ answers }}"
+    service: "{{ service }}"
+    proven: proven
+    rules:
+      - {on: '(?P<step>.+)', when: "fails.get(step) == 'denied'", fail: denied}
+      - {on: '(?P<step>.+)', when: "fails.get(step) == 'rejected'", fail: rejected}
+      - {on: '(?P<step>.+)', when: "fails.get(step) == 'timeout'", fail: timeout}
+      - on: '(?P<step>.+)'
+        when: step == cure
+        after: 20s
+        set: &well {link: up, plugged: true, dns: true, answers: reached, service: connected}
+      - {on: reset_radio, when: becomes, set: "{{ becomes }}"}
+  supply:
+    rules:
+      - {on: ^active, when: cure == 'supply' and held >= 3, after: 40s, set: *well}
+  host:
+    state: {weak: false}
+    power: {undervoltage: "{{ weak }}"}
+    rules:
+      - {on: reboot, when: "fails.get('reboot') == 'rejected'", fail: exit 1}
+      - {on: reboot, when: "fails.get('reboot') == 'timeout'", fail: timeout}
+      - {on: reboot, when: cure == 'reboot', after: 2m, set: *well}
+
+well: plugged and link == 'up' and dns and (answers == 'reached' or answers is mapping)
+resets: 'reset_radio|supply: inactive|systemctl reboot'
+
+cases:
+  the_supply_is_enough:
+    state: {plugged: false, cure: supply}
+    expect: {outcome: repaired, writes: supply.pulse, resets: 1}
+  a_hung_usb_controller:
+    state: {plugged: false, cure: reboot}
+    expect: {outcome: repaired, writes: [supply.pulse, host.reboot], resets: 2}
+  a_lasting_outage:
+    state: {answers: silent}
+    expect:
+      outcome: escalated
+      writes: [link.reconnect, link.reset_radio, supply.pulse, host.reboot]
+      resets: 3
+      reason: A reboot did not help
+  barred_sim:
+    state: {link: down, service: denied}
+    expect: {outcome: escalated, writes: []}
+  a_weak_supply:
+    state: {plugged: false, weak: true}
+    expect: {outcome: escalated, writes: [], reason: too low}
+  no_bus:
+    state: {plugged: false, fails: {status: denied}}
+    expect: {outcome: unknown, writes: []}
