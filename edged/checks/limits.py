@@ -53,6 +53,8 @@ def bounds(item: Item, units: Collection[Unit], usual: str) -> list[Bound]:
 def bound(comparison: str, item: Item, units: Collection[Unit]) -> Bound:
     text = item.string()
     for unit, value in _readings_of(text, units):
+        if unit == "percent" and unit in units and value > 100:
+            item.fail(f"a share is at most 100%, so '{text}' could never be reached")
         if unit in units:
             return Bound(comparison, unit, int(value) if value == int(value) else value, text)
     hint = "; write a decimal point, and no commas" * ("," in text)

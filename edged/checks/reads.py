@@ -83,6 +83,8 @@ def arguments(check: Check, tool: str) -> Values:
     for key in (patterns | {"new_lines": ("match", "ignore")}).get(tool, ()):
         if key in keys:
             args[key] = "|".join(one.source for one in parse(keys[key], tuple[Pattern, ...]))
+    if tool == "http" and not re.match("https?://", check.subject):
+        check.target.fail("a URL must start with http:// or https://")
     if tool == "checksum" and "checksum" in keys:
         args["algorithm"] = ALGORITHMS[len(keys["checksum"].text)]
     if tool == "connect":
@@ -105,6 +107,8 @@ def _conversation(check: Check) -> Values:
             item.fail(f"'protocol: {name}' cannot be tested with '{check.kind_name}'")
         send, expect = PROTOCOLS[name]
     given = {key: keys[key].string() for key in ("send", "expect") if key in keys}
+    if max(given.get("send", ""), default="") > "\xff":
+        keys["send"].fail("in 'send', each character must be one byte; write others as \\xNN")
     return {key: text for key, text in ({"send": send, "expect": expect} | given).items() if text}
 
 

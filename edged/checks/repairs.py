@@ -97,10 +97,32 @@ def nodes(check: Check, host: str, *, has_health: bool) -> Values:
     place = check.item.place
     expanded = short_form.expand(tuple(Item.of(step, place) for step in steps), place)
     plain = {name: item.plain() for name, item in expanded.items()}
+    for number, step in enumerate(steps[:-1], 1):
+        plain |= _without_climbing(plain[f"try_{number}"], number, step)
     if own and own[0].tool == "restart_unit":
         first, plain[short_form.START]["else"] = plain[short_form.START]["else"], "unit"
         plain |= _unless_starting(host, own[0].unit, verify, first)
     return {"start": short_form.START, "nodes": plain}
+
+
+def _without_climbing(node: Values, number: int, step: Values) -> Values:
+    """A harsher step follows only one that was really tried, or whose limit is spent.
+
+    So a crash of edged's, or a missing permission, never turns a restart into a reboot.
+    """
+    climbs, untried = f"verify_{number}", f"untried_{number}"
+    node["on_error"]["only"] = ["timeout", "bad_reply", "limited"]
+    if "on_doubt" not in node:
+        return {}
+    was_tried = "error.code in ['timeout', 'bad_reply']"
+    node["on_doubt"] = [{"when": was_tried, "to": climbs}, {"to": untried}]
+    return {
+        untried: {"verify": step["verify"], "next": f"repaired_{number}", "else": "cut_short"},
+        "cut_short": {
+            "end": "escalated",
+            "reason": "A step may not have been made, so no harsher one was: {{ error.message }}",
+        },
+    }
 
 
 def _unless_starting(host: str, unit: str, verify: str, otherwise: str) -> Values:

@@ -1,17 +1,14 @@
 """Writes the workflow file that a check stands for."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import replace
-
-from ruamel.yaml import YAML
 
 from edged.checks import reads, repairs
 from edged.checks.check import Check
 from edged.checks.conditions import conditions
 from edged.core.data import Values
 from edged.core.errors import suggest
-from edged.syntax import Item, Source, keys_of, parse
+from edged.syntax import Item, Source, keys_of, one_line, parse
 from edged.workflow.trends import TREND_KEYS
 from edged.workflow.watch import Watch
 
@@ -49,12 +46,8 @@ def workflow_of(check: Check, host: str, adapters: Mapping[str, str]) -> Values:
 
 def source_of(check: Check, workflow: Values) -> Source:
     """It is all on the check's own line, so that an error in it points to the site file."""
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.default_flow_style, yaml.width = True, 1 << 30
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.dump(workflow, text)
     file, line = check.item.place
-    return Source(file, ("\n" * (line - 1) + text.getvalue()).encode())
+    return Source(file, ("\n" * (line - 1) + one_line(workflow)).encode())
 
 
 def _watch(check: Check, triggers: list[Values], *, has_health: bool) -> Values:

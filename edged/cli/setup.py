@@ -52,6 +52,23 @@ def init() -> None:
     say("Edit it, and then try `edged doctor` and `edged serve`.")
 
 
+@commands.command("import")
+@click.argument("tool", type=click.Choice(["monit"]), metavar="monit")
+@click.argument("file", type=click.Path(path_type=Path))
+def import_(tool: str, file: Path) -> None:
+    """Print a site file with the checks of a monit configuration.
+
+    It follows `include`. Comments at its end list, by line, what could not be carried over.
+    """
+    from edged.setup.monit import import_monit
+
+    imported = import_monit(file)
+    click.echo(imported.site_file(), nl=False)
+    checks, notes = len(imported.checks), len(imported.notes)
+    remarks = f" Read the {notes} note{'s' * (notes > 1)} at the end." * bool(notes)
+    click.echo(f"Imported {checks} check{'s' * (checks != 1)} from {tool}.{remarks}", err=True)
+
+
 @commands.command()
 @json_option
 def check(as_json: bool) -> None:

@@ -1,6 +1,6 @@
 """Reading edged's YAML files into typed values, with errors that name the line."""
 
-from edged.syntax.document import Item, Source, yaml_files
+from edged.syntax.document import Item, Source, one_line, yaml_files
 from edged.syntax.expressions import Expression, Reference, Template, Text, Verdict
 from edged.syntax.parsing import (
     Name,
@@ -36,6 +36,7 @@ __all__ = [
     "comparable",
     "fields_of",
     "keys_of",
+    "one_line",
     "parse",
     "program_path",
     "seconds",

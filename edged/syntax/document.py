@@ -1,13 +1,15 @@
 """Parses YAML 1.2 into a tree of items, each with its line number."""
 
+import io
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn, Self
+from typing import Any, NoReturn, Self
 
 import msgspec
 from ruamel.yaml import YAML, nodes
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.representer import SafeRepresenter
 
 from edged.core.data import Json
 from edged.core.errors import Invalid, Place
@@ -192,6 +194,23 @@ class _Builder:
             else:
                 own[key.value] = item
         return merged | own
+
+
+def one_line(value: Json) -> str:
+    """Data as YAML in flow style, with no more quotes than it needs."""
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer, yaml.default_flow_style, yaml.width = _OnOneLine, True, MAX_BYTES
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.dump(value, text)
+    return text.getvalue().strip()
+
+
+class _OnOneLine(SafeRepresenter):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+    def represent_scalar(self, tag: Any, value: Any, style: Any = None, anchor: Any = None) -> Any:
+        return super().represent_scalar(tag, value, style if value.isprintable() else '"', anchor)
 
 
 def yaml_files(folder: Path) -> list[Path]:

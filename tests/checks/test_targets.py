@@ -38,7 +38,7 @@ async def test_a_process_is_found_by_name_script_pattern_and_pidfile(tmp_path):
         running("tail", "-F", absent, stderr=subprocess.DEVNULL),
         running("true") as zombie,
     ):
-        os.waitid(os.P_PID, zombie.pid, os.WEXITED | os.WNOWAIT)
+        await asyncio.to_thread(os.waitid, os.P_PID, zombie.pid, os.WEXITED | os.WNOWAIT)
         (tmp_path / "job.pid").write_text(f" {job.pid}\r\nmore lines, as PostgreSQL has\n")
         (tmp_path / "zombie.pid").write_text(str(zombie.pid))
         await expect(
@@ -138,7 +138,8 @@ async def test_a_program_is_judged_by_its_status_and_output_unless_it_could_not_
 
 
 async def test_the_board_agrees_with_its_own_tools(tmp_path):
-    used = subprocess.check_output(["df", "--output=pcent,target", tmp_path], text=True).split()
+    df = ["df", "--output=pcent,target", tmp_path]
+    used = (await asyncio.to_thread(subprocess.check_output, df, text=True)).split()
     share, point = int(used[-2].rstrip("%")), used[-1]
     uptime = int(float(Path("/proc/uptime").read_text().split()[0]))
     await expect(

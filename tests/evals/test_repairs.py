@@ -23,10 +23,10 @@ def test_each_passes_with_and_without_crashes(book, logs):
 
 @pytest.mark.parametrize("book", BOOKS, ids=lambda book: book.workflow)
 def test_its_readme_gives_the_site_that_the_cases_prove(book):
-    [lines] = re.findall(
+    blocks = re.findall(
         r"```yaml\n(.*?)```", book.path.with_name("README.md").read_text(), re.DOTALL
     )
-    assert Source("README.md", lines.encode()).load().plain() == book.spec.site.plain()
+    assert book.spec.site.plain() in [Source("", one.encode()).load().plain() for one in blocks]
 
 
 def test_in_a_third_of_the_cases_the_right_answer_is_no_reset():

@@ -67,8 +67,7 @@ class HostSettings(Spec, frozen=True, kw_only=True):
             if not UNIT_NAME.fullmatch(unit):
                 raise ValueError(f"'{unit}' is not the name of one systemd unit")
         for text in self.sends:
-            if max(text, default="") > "\xff":
-                raise ValueError(f"{text!r} cannot be sent, since each character must be one byte")
+            text.encode("latin-1")  # each character is sent as one byte
         for port in self.usb:
             if not _USB_PORT.fullmatch(port):
                 raise ValueError(f"'{port}' is not a port in /sys/bus/usb/devices, such as 1-1.2")
