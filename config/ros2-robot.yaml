@@ -12,7 +12,7 @@ devices:
   bus: {adapter: can, interface: can0}
   left: {adapter: can, interface: can0, node: 1, profile: cia402, needs: bus}
   right: {adapter: can, interface: can0, node: 2, profile: cia402, needs: bus}
-  ros: {adapter: ros2}
+  ros: {adapter: ros2, qos: {/scan: {reliability: best_effort}}}   # never slow the lidar down
   planner: {adapter: ros2, node: /planner_server}
 
 workflows:

@@ -71,7 +71,17 @@ class Control:
     def watches(self, who: Principal) -> list[WatchStatus]:
         """Any caller may see each watch's state, and the readings of the workflows it may use."""
         return [
-            one if who.may_use(one.workflow) else structs.replace(one, detail="", sample=None)
+            one
+            if who.may_use(one.workflow)
+            else WatchStatus(
+                workflow=one.workflow,
+                state=one.state,
+                detail="",
+                incident=one.incident,
+                sample=one.sample,
+                age=one.age,
+                gave_up=one.gave_up,
+            )
             for one in self._daemon.status().watches
         ]
 

@@ -7,14 +7,17 @@ for them, so a slow call delays no other.
 
 import asyncio
 import fcntl
+import importlib.util
 import math
 import socket
 import struct
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import structlog
@@ -183,8 +186,8 @@ class _NodeThread(threading.Thread):
         try:
             context, node, executor = self._start()
         except Exception as error:
-            advice = "; source the ROS install's setup file" * isinstance(error, ImportError)
-            message = f"cannot start a ROS 2 node: {error}{advice}"
+            cause = _why_no_rclpy(error) if isinstance(error, ImportError) else error
+            message = f"cannot start a ROS 2 node: {cause}"
             self.ready.set_exception(ToolError(INTERNAL, message, sent=False))
             return
         self._spinning, self.started_at = (executor, node), time.monotonic()
@@ -216,6 +219,21 @@ class _NodeThread(threading.Thread):
         executor = SingleThreadedExecutor(context=context)
         executor.add_node(node)
         return context, node, executor
+
+
+def _why_no_rclpy(error: ImportError) -> str:
+    """rclpy's own message for another Python's build, as Humble's is, names only a missing file."""
+    found = importlib.util.find_spec("rclpy")
+    folder = Path(found.origin).parent if found and found.origin else None
+    builds = sorted(folder.glob("_rclpy_pybind11.cpython-3*-*.so")) if folder else []
+    versions = [f"3.{one.name.split('-')[1][1:]}" for one in builds]
+    own = f"3.{sys.version_info.minor}"
+    if versions and own not in versions:
+        return (
+            f"the rclpy in {folder} is for Python {versions[0]}, and edged runs on {own}; "
+            "use a build of the same ROS distribution for edged's Python"
+        )
+    return f"{error}; source the ROS install's setup file"
 
 
 def addresses() -> frozenset[str]:

@@ -13,6 +13,8 @@ MAX_ITEMS = 100
 """The most items of an array that a result keeps. An image would otherwise fill the journal."""
 MAX_TEXT = 4000
 """The most characters of a string that a result keeps."""
+WATCH_HARDWARE_ID = "edged"
+"""The `hardware_id` of the status that edged publishes on `/diagnostics` for each watch."""
 
 # The fields of rcl_interfaces/ParameterValue, in the order of its type numbers, from 1.
 _FIELDS = (

@@ -6,6 +6,7 @@ are the operation's, and its `reason` holds the result as JSON, or the error.
 
 import asyncio
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any, Self
 
@@ -15,12 +16,21 @@ from msgspec import structs
 
 from edged.control import OPERATIONS, Control, Operation, RosCaller
 from edged.core import supervision
+from edged.core.clock import timestamp
 from edged.core.data import Json, Values, as_text
 from edged.core.errors import EdgedError, Invalid, Refused
 from edged.core.supervision import Supervisor
 from edged.devices.ros import Ros
-from edged.devices.ros_messages import interface, parameter_data, to_data, to_message
+from edged.devices.ros_messages import (
+    WATCH_HARDWARE_ID,
+    interface,
+    parameter_data,
+    to_data,
+    to_message,
+)
 from edged.views.events import AnyEvent
+from edged.views.site import AuditRecord
+from edged.views.status import WatchStatus
 
 log = structlog.get_logger()
 
@@ -31,6 +41,9 @@ _SUBJECT = "the ROS 2 services"
 _ANSWER_TIMEOUT = 30
 _DIAGNOSTICS_PERIOD = 1
 _RETRY = 60
+_OK, _WARN, _ERROR, _STALE = range(4)
+_INCIDENTS_KEPT = 100
+"""How many changes a subscriber that joins late can still get."""
 
 
 class RosNode:
@@ -41,9 +54,11 @@ class RosNode:
         self._tasks: set[asyncio.Task[None]] = set()
         self._publishers: dict[str, Any] = {}
         self._closed = False
+        self._audit_read: int | None = None
 
     async def __aenter__(self) -> Self:
         self._control.on_run(self._who, self._relay_events)
+        self._incident_changes()  # before the watches start, so that it misses none of theirs
         self._tasks.add(self._supervisor.keep_running(_SUBJECT, self._serve))
         return self
 
@@ -62,10 +77,16 @@ class RosNode:
                 await asyncio.sleep(_RETRY)
         self._supervisor.clear_problem(_SUBJECT)
         while True:
-            await self._publish("diagnostics", {"status": [self._diagnostic_status()]})
+            statuses = [self._diagnostic_status(), *self._watch_statuses()]
+            await self._publish("diagnostics", {"status": statuses})
+            for change in self._incident_changes():
+                await self._publish("incidents", {"data": as_text(incident_event(change))})
             await asyncio.sleep(_DIAGNOSTICS_PERIOD)
 
     def _advertise(self, node: Any) -> None:
+        from rclpy.qos import DurabilityPolicy, QoSProfile
+
+        latched = QoSProfile(depth=_INCIDENTS_KEPT, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         with_parameters = interface("rcl_interfaces/SetParametersAtomically", "srv")
         trigger, text = interface("std_srvs/Trigger", "srv"), interface("std_msgs/String", "msg")
         diagnostics = interface("diagnostic_msgs/DiagnosticArray", "msg")
@@ -77,6 +98,7 @@ class RosNode:
             service = "~/start/" + re.sub(r"\W", "_", name)
             node.create_service(trigger, service, partial(self._on_trigger, name))
         self._publishers = {
+            "incidents": node.create_publisher(text, "~/incidents", latched),
             "events": node.create_publisher(text, "~/events", 100),
             "diagnostics": node.create_publisher(diagnostics, "/diagnostics", 1),
         }
@@ -127,10 +149,23 @@ class RosNode:
         counts = structs.asdict(health.runs) if health.runs else {}
         return {
             "name": self._name,
-            "level": 2 if health.errors else 1 if health.warnings else 0,
+            "level": _ERROR if health.errors else _WARN if health.warnings else _OK,
             "message": "; ".join(health.errors + health.warnings) or "all is well",
             "values": [{"key": f"runs {key}", "value": str(one)} for key, one in counts.items()],
         }
+
+    # If the store cannot be read, these two give nothing, and the status above says why.
+
+    def _watch_statuses(self) -> list[Values]:
+        with suppress(EdgedError):
+            return [watch_status(self._name, one) for one in self._control.watches(self._who)]
+        return []
+
+    def _incident_changes(self) -> list[AuditRecord]:
+        with suppress(EdgedError):
+            self._audit_read, changes = self._control.incident_changes(self._who, self._audit_read)
+            return changes
+        return []
 
     async def _publish(self, name: str, values: Values) -> None:
         def publish(node: Any) -> None:
@@ -141,6 +176,40 @@ class RosNode:
 
         if self._publishers:
             await self._ros.do(publish)
+
+
+def watch_status(node: str, watch: WatchStatus) -> Values:
+    """As the fields of a `DiagnosticStatus`."""
+    if watch.is_blind or (watch.state == "starting" and not watch.incident):
+        level = _STALE
+    elif watch.incident and watch.state not in ("clearing", "muted"):
+        level = _ERROR
+    else:
+        level = _OK if watch.state == "healthy" else _WARN
+    values = {
+        "state": watch.state,
+        "incident": watch.incident or "",
+        "gave_up": as_text(watch.gave_up),
+        "reading": watch.reading,
+    }
+    return {
+        "name": f"{node}: {watch.workflow}",
+        "hardware_id": WATCH_HARDWARE_ID,
+        "level": level,
+        "message": f"{watch.state}: {watch.detail}" if watch.detail else watch.state,
+        "values": [{"key": key, "value": one} for key, one in values.items()],
+    }
+
+
+def incident_event(record: AuditRecord) -> Values:
+    return {
+        "seq": record.no,
+        "time": timestamp(record.time),
+        "change": record.event.removeprefix("incident "),
+        "incident": record.incident,
+        "workflow": record.workflow,
+        "cause": record.note or None,
+    }
 
 
 def _decoded(given: Values) -> Values:

@@ -35,6 +35,11 @@ cases:
   the_driver_hangs_quietly:
     state: {scan: 60}
     expect: {outcome: repaired, writes: host.restart_unit, resets: 1}
+  edgeds_own_status_of_this_watch_is_no_evidence:
+    state:
+      scan: 60
+      more: [{name: "edged: lidar", hardware_id: edged, level: 2, message: repairing}]
+    expect: {outcome: repaired, writes: host.restart_unit, resets: 1}
   it_never_published:
     state: {scan: null, level: 2, says: No events recorded.}
     expect: {outcome: repaired, writes: host.restart_unit, resets: 1, choices: {diagnose: stuck}}

@@ -141,6 +141,52 @@ def test_only_what_the_site_file_lists_is_exposed(robot, node, serve, tmp_path, 
     assert daemon.ask("follow", run=run["id"], types=[])["status"] == "cancelled"
 
 
+def test_watches_and_their_incidents_are_published(node, serve, tmp_path):
+    from diagnostic_msgs.msg import DiagnosticArray
+    from rclpy.qos import DurabilityPolicy, QoSProfile
+    from std_msgs.msg import String
+
+    door = (
+        "devices: {door: gpio}\nhealth: {call: door.read, ok: result.active}\n"
+        "watch: {every: 100ms, fail: 1, clear: 1}\nstart: tell\nnodes: {tell: {end: escalated}}\n"
+    )
+    devices = (
+        "  door: {adapter: gpio, line: A, simulated: {state: {shut: false}, active: shut}}\n"
+        "  ros: {adapter: ros2}\n"
+    )
+    workflows, extra = {"open": door, "private": door}, "ros: {workflows: [open]}"
+    daemon = serve(write_site(tmp_path, workflows, devices=devices, extra=extra))
+    statuses, changes = {}, []
+
+    def levels():
+        return [ord(statuses[name].level) for name in sorted(statuses)]
+
+    node.create_subscription(
+        DiagnosticArray,
+        "/diagnostics",
+        lambda array: statuses.update({one.name: one for one in array.status}),
+        10,
+    )
+    spin(node, lambda: levels() == [1, 2, 2] and "door.read" in statuses["edged: open"].message)
+    assert "door.read" not in str(statuses["edged: private"])
+    assert "no diagnostics" in daemon.cli("call", "ros.diagnostics", "match=private").stdout
+
+    daemon.ask("simulate", values={"shut": True})
+    spin(node, lambda: levels() == [0, 0, 0])
+    late = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    node.create_subscription(
+        String, "/edged/incidents", lambda one: changes.append(json.loads(one.data)), late
+    )
+    spin(node, lambda: len(changes) == 4)
+    assert sorted((one["workflow"], one["change"], bool(one["cause"])) for one in changes) == [
+        ("open", "closed", True),
+        ("open", "opened", True),
+        ("private", "closed", False),
+        ("private", "opened", False),
+    ]
+    assert {one["incident"] for one in changes} == {one["id"] for one in daemon.ask("incidents")}
+
+
 @pytest.mark.parametrize("caller", sorted(EVERYONE - USERS))
 def test_who_may_do_what_over_ros(caller, node, serve, tmp_path):
     from rcl_interfaces.srv import SetParametersAtomically

@@ -15,7 +15,7 @@ from edged.devices import (
     ToolError,
     Values,
     at_step,
-    seconds,
+    ros_messages,
     shorten,
 )
 from edged_adapters.ros2 import specs
@@ -23,6 +23,7 @@ from edged_adapters.ros2.dds import Dds
 from edged_adapters.ros2.node import Node
 from edged_adapters.ros2.settings import MAX_WAIT, Graph, RosSettings, RosStep, Sample, SimulatedRos
 from edged_adapters.ros2.simulator import SimulatedGraph
+from edged_adapters.ros2.timing import Timing, within_of
 
 _DIAGNOSTICS_KEPT = 100
 _LOOK_AGAIN = 0.2
@@ -35,11 +36,13 @@ class Ros2(Adapter):
 
     def __init__(self, settings: RosSettings, context: Context):
         super().__init__(settings, context)
-        self._node = settings.node
-        self._graph: Graph = Dds(context.shared(Ros.KEY, Ros), context.state_dir / "ros-goals")
+        self._node, self._use_sim_time = settings.node, settings.use_sim_time
+        self._graph: Graph = Dds(
+            context.shared(Ros.KEY, Ros), context.state_dir / "ros-goals", settings.qos_of
+        )
         if spec := SimulatedRos.of(settings.simulated):
             self._graph, self.simulated = (
-                SimulatedGraph(self._node, spec, context.script(spec)),
+                SimulatedGraph(settings, spec, context.script(spec)),
                 True,
             )
 
@@ -50,8 +53,9 @@ class Ros2(Adapter):
     def tools(self) -> Sequence[Tool]:
         return [
             Tool(specs.NODES, self._nodes),
-            Tool(specs.TOPIC, self._topic, check=_within),
-            Tool(specs.DIAGNOSTICS, self._diagnostics, check=_within),
+            Tool(specs.TOPIC, self._topic, check=within_of),
+            *Timing(self._graph, self.context.clock, self._use_sim_time).tools(),
+            Tool(specs.DIAGNOSTICS, self._diagnostics, check=within_of),
             Tool(specs.CANCEL, self._cancel),
             Tool(specs.CALL, self._call),
             Tool(specs.PUBLISH, self._publish),
@@ -110,7 +114,7 @@ class Ros2(Adapter):
         return {"names": await self._graph.nodes()}
 
     async def _topic(self, args: Values, _timeout: float) -> Json:
-        within = _within(args)
+        within = within_of(args)
         latest = next(iter(await self._graph.recent(args["topic"], 1, within)), None)
         return {
             "fresh": bool(latest and latest.age <= within),
@@ -121,7 +125,7 @@ class Ros2(Adapter):
 
     async def _diagnostics(self, args: Values, _timeout: float) -> Json:
         """Wait for a matching status. Many nodes share the topic, so it may not come first."""
-        within, loop = _within(args), asyncio.get_running_loop()
+        within, loop = within_of(args), asyncio.get_running_loop()
         until = loop.time() + min(within, MAX_WAIT)
         while True:
             samples = await self._graph.recent("/diagnostics", _DIAGNOSTICS_KEPT, within)
@@ -138,10 +142,14 @@ class Ros2(Adapter):
 
 
 def _statuses(samples: Sequence[Sample], match: str) -> list[Values]:
-    """The latest status for each name that contains `match`."""
-    every = (status for sample in reversed(samples) for status in sample.message["status"])
+    """The latest status for each name that contains `match`.
+
+    Those of edged's own watches are left out, or a failing watch would be its own evidence.
+    """
+    every = (
+        status
+        for sample in reversed(samples)
+        for status in sample.message["status"]
+        if status.get("hardware_id") != ros_messages.WATCH_HARDWARE_ID
+    )
     return list({one["name"]: one for one in every if match in one["name"]}.values())
-
-
-def _within(args: Values) -> float:
-    return seconds(args["within"])

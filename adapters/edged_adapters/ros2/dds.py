@@ -3,24 +3,28 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import structlog
 
 from edged.devices import INTERNAL, Ros, ToolError, Values, format_duration, ros_messages
-from edged_adapters.ros2 import topics
+from edged_adapters.ros2 import frames, qos, topics
 from edged_adapters.ros2.endpoints import Endpoint, Endpoints
 from edged_adapters.ros2.goals import Goal
-from edged_adapters.ros2.settings import MAX_WAIT, Sample
+from edged_adapters.ros2.settings import MAX_WAIT, Qos, Sample, Stamped
+
+T = TypeVar("T")
 
 log = structlog.get_logger()
 
 _POLL = 0.05
 _MUTUAL_DISCOVERY = 0.3
+_LATCHED = 2
+"""Seconds for a new subscription to get what was published before it."""
 _ASK_AGAIN = 5
 _CANCEL_TIMEOUT = 5
 _LONGEST_PAUSE = 60
@@ -29,8 +33,8 @@ _CANCEL_CODES = {0: "cancelled", 1: "refused to stop", 2: "unknown there", 3: "e
 
 
 class Dds:
-    def __init__(self, ros: Ros, goals: Path):
-        self._ros, self._goals = ros, goals
+    def __init__(self, ros: Ros, goals: Path, qos_of: Callable[[str], Qos]):
+        self._ros, self._goals, self._qos_of = ros, goals, qos_of
         self._endpoints: Endpoints | None = None
         self._abandoned: set[Goal] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -127,7 +131,11 @@ class Dds:
 
     async def publish(self, topic: str, kind: str, message: Values, timeout: float) -> None:
         def make(node: Any) -> Endpoint:
-            publisher = node.create_publisher(ros_messages.interface(kind, "msg"), topic, 10)
+            chosen = self._qos_of(topic)
+            offer = qos.with_choice(chosen, qos.Policies(reliable=True, latched=False))
+            publisher = node.create_publisher(
+                ros_messages.interface(kind, "msg"), topic, offer.profile(chosen.depth or 10)
+            )
             return Endpoint(publisher, partial(node.destroy_publisher, publisher))
 
         endpoints = self._joined()
@@ -135,35 +143,92 @@ class Dds:
             publisher = endpoint.entity
             built = ros_messages.to_message(publisher.msg_type, message)
             ready, what = publisher.get_subscription_count, f"subscriber to {topic}"
-            await self._discover(endpoints, endpoint, ready, what, timeout)
+            try:
+                await self._discover(endpoints, endpoint, ready, what, timeout)
+            except ToolError as error:
+                if error.code == "absent" and await endpoints.ros.do(
+                    lambda node: node.count_subscribers(topic)
+                ):
+                    problem = f"no subscriber to {topic} accepts this type with edged's 'qos'"
+                    raise ToolError(INTERNAL, problem, sent=False) from error
+                raise
             await endpoints.ros.do(lambda _node: publisher.publish(built))
             endpoint.discovered = True
 
     async def recent(self, topic: str, count: int, within: float) -> list[Sample]:
-        def make(node: Any) -> Endpoint:
-            return Endpoint(made := topics.Topic(topic, count, node), made.destroy)
+        return await asyncio.to_thread(topics.decode, *await self._latest(topic, count, within))
 
-        endpoints, wait = self._joined(), min(within, MAX_WAIT)
+    async def stamp(self, topic: str, within: float) -> Stamped | None:
+        heard, now = await self._latest(topic, 1, within)
+        if not heard:
+            return None
+        stamp = await asyncio.to_thread(topics.stamp_of, topic, heard[0])
+        return Stamped(stamp, now - heard[0].moment)
+
+    async def arrivals(self, topic: str, over: float) -> list[float]:
+        endpoints, wait = self._joined(), min(over, MAX_WAIT)
+        make = _endpoint(partial(topics.Arrivals, topic, self._qos_of(topic), over))
+        async with endpoints.use(make, "arrivals", topic, str(over)) as endpoint:
+            listener: topics.Arrivals = endpoint.entity
+            moments, now, since = await _listen(
+                endpoints.ros, listener, wait, lambda _, now, since: 0 < since <= now - wait
+            )
+        await self._check_listening(endpoints, topic, over, now - since if since else over)
+        return [now - one for one in reversed(moments) if now - one < over]
+
+    async def chain(self, topic: str, source: str, target: str, within: float) -> frames.Chain:
+        def is_whole(links: Mapping[str, frames.Link]) -> bool:
+            found = frames.chain(links, source, target)
+            return not found.gap and all(one.received <= within for one in found.moving.values())
+
+        endpoints = self._joined()
+        make = _endpoint(partial(topics.Transforms, topic, self._qos_of))
+        async with endpoints.use(make, "transforms", topic) as endpoint:
+            listener: topics.Transforms = endpoint.entity
+            # The links come from many nodes, which are not all found at once.
+            wait = max(min(within, MAX_WAIT), endpoints.ros.discovering(), _LATCHED)
+            links, now, since = await _listen(
+                endpoints.ros,
+                listener,
+                wait,
+                lambda links, now, since: is_whole(links) or 0 < since <= now - wait,
+            )
+        found = frames.chain(links, source, target)
+        if not is_whole(links):
+            listener.check_understood(max(within, wait))
+            listened = now - since if since and found.gap else within
+            await self._check_listening(endpoints, topic, within, listened)
+        return found
+
+    async def _latest(
+        self, topic: str, count: int, within: float
+    ) -> tuple[list[topics.RawMessage], float]:
+        def has_news(heard: list[topics.RawMessage], now: float, since: float) -> bool:
+            """An old message from before a change of publisher says nothing of the new one."""
+            return bool(heard) and (heard[0].moment >= since or now - heard[0].moment <= within)
+
+        endpoints = self._joined()
+        make = _endpoint(partial(topics.Latest, topic, self._qos_of(topic), count))
         async with endpoints.use(make, "topic", topic, str(count)) as endpoint:
-            listener, began = endpoint.entity, time.monotonic()
-            found_by = began + max(wait, endpoints.ros.discovering())
-            while True:
-                heard = await endpoints.ros.do(lambda _node: listener.follow())
-                now, since = time.monotonic(), listener.since
-                # An old message from before a change of publisher says nothing of the new one.
-                if heard and (heard[0].moment >= since or now - heard[0].moment <= within):
-                    break
-                if now >= (min(max(since, began), found_by) + wait if since else found_by):
-                    break
-                await asyncio.sleep(_POLL)
+            listener: topics.Latest = endpoint.entity
+            heard, now, since = await _listen(
+                endpoints.ros, listener, min(within, MAX_WAIT), has_news
+            )
         if not heard or now - heard[0].moment > within:
-            await endpoints.ros.check_not_stalled(within)
-            if not await self.publishers(topic):
-                self._rejoin(endpoints)
-            elif since and within > MAX_WAIT and now - since < within:
-                listened = f"{format_duration(round(now - since))} of {format_duration(within)}"
-                raise ToolError(INTERNAL, f"edged has listened to {topic} for only {listened}")
-        return await asyncio.to_thread(topics.decode, heard, now)
+            listened = now - since if since and within > MAX_WAIT else within
+            await self._check_listening(endpoints, topic, within, listened)
+        return heard, now
+
+    async def _check_listening(
+        self, endpoints: Endpoints, topic: str, needed: float, listened: float
+    ) -> None:
+        """Raise if the topic may have carried messages in the last `needed` that edged missed."""
+        await endpoints.ros.check_not_stalled(needed)
+        if not await self.publishers(topic):
+            self._rejoin(endpoints)
+        elif listened < needed:
+            share = f"{format_duration(round(listened))} of {format_duration(needed)}"
+            raise ToolError(INTERNAL, f"edged has listened to {topic} for only {share}")
 
     async def _run_goal(
         self, ros: Ros, endpoint: Endpoint, goal: Goal, message: Any, timeout: float
@@ -284,6 +349,26 @@ class Dds:
         if old := self._endpoints:
             self._endpoints = None
             _spawn(self._retired, old.close())
+
+
+def _endpoint(make: Callable[[Any], topics.Listener[object]]) -> Callable[[Any], Endpoint]:
+    return lambda node: Endpoint(listener := make(node), listener.destroy)
+
+
+async def _listen(
+    ros: Ros, listener: topics.Listener[T], wait: float, enough: Callable[[T, float, float], bool]
+) -> tuple[T, float, float]:
+    """Return `(heard, now, since)` once it is `enough`, or a publisher has had `wait` to send."""
+    began = time.monotonic()
+    found_by = began + max(wait, ros.discovering())
+    while True:
+        heard, now, since = await ros.do(
+            lambda _node: (listener.follow(), time.monotonic(), listener.since)
+        )
+        due = min(max(since, began), found_by) + wait if since else found_by
+        if enough(heard, now, since) or now >= due:
+            return heard, now, since
+        await asyncio.sleep(_POLL)
 
 
 def _spawn(tasks: set["asyncio.Task[None]"], work: Coroutine[object, object, None]) -> None:

@@ -6,15 +6,27 @@ and `set NAME VALUE`. A rule's `reply` is the response.
 
 import asyncio
 import json
+import math
 
 from edged.devices import Json, Script, Template, ToolError, Values, format_duration, ros_messages
+from edged_adapters.ros2 import frames, qos
 from edged_adapters.ros2.node import TRANSITIONS
-from edged_adapters.ros2.settings import MAX_WAIT, Sample, SimulatedRos
+from edged_adapters.ros2.settings import (
+    CLOCK,
+    MAX_WAIT,
+    RosSettings,
+    Sample,
+    SimulatedRos,
+    SimulatedTopic,
+    Stamped,
+    seconds_of,
+)
 
 
 class SimulatedGraph:
-    def __init__(self, node: str | None, spec: SimulatedRos, script: Script):
-        self._node, self._spec, self._script = node, spec, script
+    def __init__(self, settings: RosSettings, spec: SimulatedRos, script: Script):
+        self._settings, self._spec, self._script = settings, spec, script
+        self._node = settings.node
         self._parameters: Values = {}
 
     async def open(self) -> None:
@@ -31,11 +43,29 @@ class SimulatedGraph:
         return int(self._value(known.publishers, 1)) if known and self._script.present else 0
 
     async def recent(self, topic: str, count: int, within: float) -> list[Sample]:
-        known = self._spec.topics.get(topic)
-        if not known or not self._script.present or (age := self._value(known.age, 0)) is None:
-            await asyncio.sleep(min(within, MAX_WAIT))
+        if not (known := await self._published(topic, within)):
             return []
-        return [Sample(age, self._value(known.message, {}))]
+        return [Sample(self._value(known.age, 0), self._value(known.message, {}))]
+
+    async def stamp(self, topic: str, within: float) -> Stamped | None:
+        if not (known := await self._published(topic, within)):
+            return None
+        age, delay = self._value(known.age, 0), self._value(known.delay, 0)
+        return Stamped(self._value(known.stamp, self._now() - age - delay), age)
+
+    async def arrivals(self, topic: str, over: float) -> list[float]:
+        if not (known := await self._published(topic, over)):
+            return []
+        age, rate = self._value(known.age, 0), self._value(known.rate, 10)
+        return [age + at / rate for at in range(math.ceil((over - age) * rate))]
+
+    async def chain(self, topic: str, source: str, target: str, within: float) -> frames.Chain:
+        links = {
+            child: frames.Link(one.parent, None if one.static else self._now() - age, age)
+            for child, one in self._spec.transforms.items()
+            if self._script.present and (age := self._value(one.age, 0)) is not None
+        }
+        return frames.chain(links, source, target)
 
     async def publish(self, topic: str, kind: str, message: Values, timeout: float) -> None:
         await self._hear(f"publish {topic} {json.dumps(message)}", topic, timeout)
@@ -78,6 +108,21 @@ class SimulatedGraph:
         return {"success": response is not None, "message": "", "goals_canceling": []} | (
             response or {}
         )
+
+    async def _published(self, topic: str, within: float) -> SimulatedTopic | None:
+        """The topic, or None after a wait if it has had no message."""
+        if (known := self._spec.topics.get(topic)) and self._script.present:
+            offer = qos.Policies(known.reliability == "reliable", known.durability != "volatile")
+            qos.requests(topic, [offer], self._settings.qos_of(topic))
+            if self._value(known.age, 0) is not None:
+                return known
+        await asyncio.sleep(min(within, MAX_WAIT))
+        return None
+
+    def _now(self) -> float:
+        if self._settings.use_sim_time and (clock := self._spec.topics.get(CLOCK)):
+            return seconds_of(self._value(clock.message, {})["clock"])
+        return self._script.world.clock.wall()
 
     async def _change(self, key: str, number: int, service: str, timeout: float) -> Values:
         name = next(name for name, one in TRANSITIONS.items() if one.id == number)

@@ -9,6 +9,7 @@ _NAME = {"type": "string", "pattern": NAME, "maxLength": 256}
 _BODY = {"type": {"type": "string", "pattern": TYPE}, "with": {"type": "object", "default": {}}}
 _WITHIN = {"within": {"type": "string", "default": "3s"}}
 _AGE = {"type": ["number", "null"]}
+_FRAME = {"type": "string", "minLength": 1, "maxLength": 256}
 
 NODES = ToolSpec(
     name="nodes",
@@ -26,6 +27,42 @@ TOPIC = ToolSpec(
         "age": _AGE,
         "publishers": {"type": "integer"},
         "message": {"type": ["object", "null"]},
+    },
+)
+RATE = ToolSpec(
+    name="rate",
+    effect="read",
+    description="How many messages a second a topic has carried, `over` a time",
+    args={"topic": _NAME, "over": {"type": "string", "default": "5s"}},
+    returns={
+        "hz": {"type": "number"},
+        "messages": {"type": "integer"},
+        "longest_gap": {"type": "number"},
+        "publishers": {"type": "integer"},
+    },
+)
+STAMP = ToolSpec(
+    name="stamp",
+    effect="read",
+    description="The age of a topic's latest header stamp, and whether that is `within` a time",
+    args={"topic": _NAME, **_WITHIN},
+    returns={
+        "fresh": {"type": "boolean"},
+        "age": _AGE,
+        "received": _AGE,
+        "publishers": {"type": "integer"},
+    },
+)
+TRANSFORM = ToolSpec(
+    name="transform",
+    effect="read",
+    description="Whether two frames are connected, by transforms that are all `within` a time",
+    args={"source": _FRAME, "target": _FRAME, **_WITHIN, "topic": _NAME | {"default": "/tf"}},
+    returns={
+        "fresh": {"type": "boolean"},
+        "connected": {"type": "boolean"},
+        "age": _AGE,
+        "detail": {"type": "string"},
     },
 )
 DIAGNOSTICS = ToolSpec(
