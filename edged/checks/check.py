@@ -17,6 +17,12 @@ REPAIR_KEYS = ("restart", "start", "stop", "run", "try", "reboot")
 SHARED_KEYS = ("limit", "verify", "script_timeout", "timeout", *keys_of(Watch))
 """The keys that `check_defaults` may set for all checks."""
 COMMON_KEYS = ("of", "description", "ok", "value", "below", "above", *TREND_KEYS, *REPAIR_KEYS)
+EVERY_KEY = (
+    *KINDS,
+    *(key for kind in (*KINDS.values(), BOARD) for key in kind.keys),
+    *COMMON_KEYS,
+    *SHARED_KEYS,
+)
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")
 _ARE_PATHS = ("pidfile", "file", "disk", "socket")

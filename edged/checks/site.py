@@ -29,6 +29,8 @@ class CompiledCheck:
     reads: list[tuple[str, Values]]
     """Each of the host's tools that it reads, with the arguments."""
     actions: list[Action]
+    commands: dict[str, Values]
+    """What it adds to the host's commands."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ def _compile(check: Check, host: str, adapters: Mapping[str, str]) -> CompiledCh
     tools = dict.fromkeys(call.partition(".")[2] for call in calls if check.kind.tool)
     used = [(tool, reads.arguments(check, tool)) for tool in tools if tool in own]
     actions = list(repairs.actions(check))
-    return CompiledCheck(source_of(check, workflow), check.item.place, used, actions)
+    commands = dict(_commands(check, actions))
+    return CompiledCheck(source_of(check, workflow), check.item.place, used, actions, commands)
 
 
 def _extend_host(
@@ -97,7 +100,7 @@ def _extend_host(
                 check.item.fail(f"this needs the host's tool '{tool}'; rename the command so named")
         for key, text in _listed(compiled[name]):
             lists[key].setdefault(text, Item.of(text, place))
-        for tool, script in _commands(check, compiled[name]):
+        for tool, script in compiled[name].commands.items():
             if tool in _UNIT_TOOLS or (tool in commands and commands[tool].plain() != script):
                 check.item.fail(f"this needs a command named '{tool}', which is taken; rename it")
             commands.setdefault(tool, Item.of(script, place))
@@ -118,8 +121,8 @@ def _listed(compiled: CompiledCheck) -> Iterator[tuple[str, str]]:
             yield "sends", args["send"]
 
 
-def _commands(check: Check, compiled: CompiledCheck) -> Iterator[tuple[str, Values]]:
-    yield from ((one.tool, one.script) for one in compiled.actions if one.script)
+def _commands(check: Check, actions: list[Action]) -> Iterator[tuple[str, Values]]:
+    yield from ((one.tool, one.script) for one in actions if one.script)
     if check.kind_name == "program":
         timeout = check.keys.get("timeout")
         yield (
@@ -128,8 +131,7 @@ def _commands(check: Check, compiled: CompiledCheck) -> Iterator[tuple[str, Valu
                 "effect": "read",
                 "description": f"Run the test program of {check.name}",
                 "timeout": timeout.string() if timeout else PROGRAM_TIMEOUT,
-                "run": command(check.target),
-                "any_status": True,
+                "steps": [{"run": command(check.target), "any_status": True}],
             },
         )
 

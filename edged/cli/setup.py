@@ -86,13 +86,16 @@ def check(as_json: bool) -> None:
                 "site": str(site.file),
                 "devices": list(site.devices),
                 "workflows": list(workflows),
+                "checks": list(site.checks),
                 "notes": notes,
             }
         )
         return
     say(f"{site.file} is valid.")
     say(f"  devices:   {', '.join(site.devices) or 'none'}")
-    say(f"  workflows: {', '.join(workflows) or 'none'}")
+    if site.checks:
+        say(f"  checks:    {', '.join(site.checks)}")
+    say(f"  workflows: {', '.join(site.spec.workflows) or 'none'}")
     for note in notes:
         say(f"  note:      {note}")
 

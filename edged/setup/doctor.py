@@ -1,16 +1,11 @@
 """`edged doctor`: checks that this board is set up for its site file. It opens no device."""
 
-import grp
 import os
-import pwd
-import re
 import shutil
-import stat
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from msgspec import structs
 
@@ -23,20 +18,15 @@ from edged.model.files import cache, hub
 from edged.model.files.recipes import RECIPES, TIERS
 from edged.model.local.client import memory_needed
 from edged.runtime import load_workflows, site_warnings
+from edged.setup.check_rights import examine_checks
+from edged.setup.findings import Finding
+from edged.setup.service import Account, Unit
 from edged.site.recipients import Recipient
 from edged.site.site import Site
 from edged.store.database import examine
 from edged.transports.socket.client import Client
 
 _MIN_FREE_BYTES = 50 * 10**6
-_UNIT_FOLDERS = ("etc/systemd/system", "run/systemd/system", "usr/lib/systemd/system")
-
-
-class Finding(NamedTuple):
-    level: Literal["ok", "warning", "problem"]
-    subject: str
-    text: str
-    fix: str = ""
 
 
 def examine_board(file: Path, user: str | None, root: Path = Path("/")) -> Iterator[Finding]:
@@ -48,12 +38,14 @@ def examine_board(file: Path, user: str | None, root: Path = Path("/")) -> Itera
         return
     yield Finding("ok", "site", f"{file} is valid")
     yield from (Finding("warning", "site", note) for note in notes)
-    account, status = _Account(user), _status(site)
+    unit, status = Unit(root), _status(site)
+    account = Account(user or ("root" if unit.value("User") == "root" else None))
     for device in site.devices.values():
         yield from _device(device, account, status["pid"] if status else None, root)
     for name, to in site.spec.notify.items():
         yield from _recipient(name, to, account)
-    yield from _sandbox(root)
+    yield from _sandbox(unit)
+    yield from examine_checks(site, unit, account, root)
     try:
         free = board.read_memory(root / "proc")[1]
     except OSError as error:
@@ -74,54 +66,13 @@ def examine_board(file: Path, user: str | None, root: Path = Path("/")) -> Itera
             )
 
 
-class _Account:
-    """The user that the daemon runs as. The default is `edged`, or else the current user."""
-
-    def __init__(self, name: str | None):
-        try:
-            entry = pwd.getpwnam(name or "edged")
-        except KeyError:
-            if name:
-                raise EdgedError(f"there is no user '{name}' on this machine") from None
-            entry = pwd.getpwuid(os.geteuid())
-        self.name, self._uid = entry.pw_name, entry.pw_uid
-        self._groups = set(os.getgrouplist(entry.pw_name, entry.pw_gid))
-        if self.name == "edged":  # the unit gives it these
-            granted = ("dialout", "gpio", "i2c", "systemd-journal")
-            self._groups |= {one.gr_gid for one in grp.getgrall() if one.gr_name in granted}
-
-    def fix_for_access(self, path: Path, access: int) -> str | None:
-        """How to give the user this access to `path`, or None if it has it already."""
-        if self._may(found := path.stat(), access):
-            return self.fix_for_parents(path)
-        if found.st_gid and found.st_mode >> 3 & access == access:
-            with suppress(KeyError):
-                return f"usermod -aG {path.group()} {self.name}"
-        return (
-            "install 60-edged.rules, or a udev rule like it"
-            if stat.S_ISCHR(found.st_mode)
-            else f"chown {self.name}: {path}"
-        )
-
-    def fix_for_parents(self, path: Path) -> str | None:
-        """How to let the user into the folders above `path`, or None if it can enter them."""
-        for folder in reversed(path.resolve().parents):
-            if not self._may(folder.stat(), os.X_OK):
-                return f"move it out of {folder}, or chmod o+x {folder}"
-        return None
-
-    def _may(self, found: os.stat_result, access: int) -> bool:
-        shift = 6 if found.st_uid == self._uid else 3 if found.st_gid in self._groups else 0
-        return self._uid == 0 or found.st_mode >> shift & access == access
-
-
 def _status(site: Site) -> Values | None:
     with suppress(EdgedError), Client(site.paths.socket) as client:
         return dict(client.call("status"))
     return None
 
 
-def _device(device: Device, account: _Account, daemon: int | None, root: Path) -> Iterator[Finding]:
+def _device(device: Device, account: Account, daemon: int | None, root: Path) -> Iterator[Finding]:
     findings = list(_files(device.name, device.secret_files.values(), account))
     for path in () if device.adapter.simulated else device.adapter.paths():
         if not path.exists():
@@ -179,35 +130,24 @@ def _holds(process: Path, file: Path) -> bool:
     return False
 
 
-def _sandbox(root: Path) -> Iterator[Finding]:
+def _sandbox(unit: Unit) -> Iterator[Finding]:
     """Warn about settings in the systemd unit that hide things from the daemon."""
-    folders = [root / one for one in _UNIT_FOLDERS]
-    units = [path for one in folders if (path := one / "edged.service").exists()]
-    drop_ins = {
-        path.name: path for one in reversed(folders) for path in one.glob("edged.service.d/*.conf")
-    }
-    keys: dict[str, str] = {}
-    for path in (*units[:1], *(drop_ins[name] for name in sorted(drop_ins))):
-        with suppress(OSError):
-            keys.update(
-                re.findall(r"(?m)^ *(Protect\w+) *= *(\S*)", path.read_text(errors="replace"))
-            )
-    if (value := keys.get("ProtectHome")) in ("yes", "true", "on", "1"):
-        text = f"ProtectHome={value} hides /home, even from ReadWritePaths="
+    if unit.is_on("ProtectHome"):
+        text = f"ProtectHome={unit.value('ProtectHome')} hides /home, even from ReadWritePaths="
         yield Finding("warning", "unit", text, "set ProtectHome=read-only")
-    if (value := keys.get("ProtectProc")) in ("invisible", "noaccess", "ptraceable"):
+    if (value := unit.value("ProtectProc")) in ("invisible", "noaccess", "ptraceable"):
         text = f"ProtectProc={value} hides other users' processes from the host's commands"
         yield Finding("warning", "unit", text, "remove ProtectProc= from the unit")
 
 
-def _recipient(name: str, to: Recipient, account: _Account) -> Iterator[Finding]:
+def _recipient(name: str, to: Recipient, account: Account) -> Iterator[Finding]:
     if to.run and not shutil.which(to.command[0]):
         text = f"{to.command[0]} is not a program that can be run"
         yield Finding("problem", name, text, "install it, or correct 'run' in the site file")
     yield from _files(name, [one for one in structs.astuple(to) if isinstance(one, Path)], account)
 
 
-def _files(name: str, paths: Iterable[Path], account: _Account) -> Iterator[Finding]:
+def _files(name: str, paths: Iterable[Path], account: Account) -> Iterator[Finding]:
     for path in paths:
         if not path.exists():
             fix = "create it, or correct the path in the site file"
@@ -216,7 +156,7 @@ def _files(name: str, paths: Iterable[Path], account: _Account) -> Iterator[Find
             yield Finding("problem", name, f"{account.name} may not read {path}", grant)
 
 
-def _model(site: Site, account: _Account, free: int | None) -> Iterator[Finding]:
+def _model(site: Site, account: Account, free: int | None) -> Iterator[Finding]:
     settings = site.spec.model
     if not settings or settings.url:
         yield Finding(
@@ -261,7 +201,7 @@ def _tiers(site: Site, free: int) -> Iterator[Finding]:
         yield Finding("warning", "model", text, "run `edged model pull`")
 
 
-def _store(site: Site, account: _Account, status: Values | None) -> Iterator[Finding]:
+def _store(site: Site, account: Account, status: Values | None) -> Iterator[Finding]:
     folder = site.paths.state_dir
     existing = next(one for one in (folder, *folder.parents) if one.exists())
     if fix := (

@@ -6,6 +6,7 @@ check`.
 
 import types
 import typing
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from edged.checks.check import EVERY_KEY, SHARED_KEYS
 from edged.core.data import Values
 from edged.devices.adapter import Adapter
 from edged.devices.commands import Declared
@@ -43,10 +45,16 @@ def schema_of(name: str) -> Values:
     schema = _schema(FILES[name])
     if name == "site":
         schema["properties"]["devices"]["additionalProperties"] = _device()
+        schema["properties"]["checks"]["additionalProperties"] = _any_of_keys(EVERY_KEY)
+        schema["properties"]["check_defaults"] = _any_of_keys(SHARED_KEYS)
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": f"An edged {name} file",
     } | schema
+
+
+def _any_of_keys(keys: Iterable[str]) -> Values:
+    return _object({key: {} for key in keys})
 
 
 def _device() -> Values:

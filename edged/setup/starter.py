@@ -11,6 +11,7 @@ from edged.core.data import printable
 from edged.core.errors import Refused
 from edged.devices.board import is_bluetooth_port
 from edged.setup.schemas import schema_of
+from edged.setup.suggestions import suggest_checks
 from edged.workflow.catalogue import SHIPPED
 
 _SITE = """\
@@ -24,6 +25,10 @@ version: 1
 devices:
   host: {{adapter: host}}
 {found}
+# A check with no repair only alerts. Take the # off those that you want.
+checks:
+{checks}
+
 workflows:
   board: {{}}   # reports heat and undervoltage
   # The shipped repairs, with the lines that each needs, are in {graphs}
@@ -47,6 +52,7 @@ def write_starter(file: Path, root: Path = Path("/")) -> list[Path]:
         paths=_SYSTEM_PATHS * system,
         found=f"\n  # Found here. Take the # off those that edged may use.\n{found}\n"
         * bool(found),
+        checks="\n".join(f"  # {line}" for line in suggest_checks(root)),
         graphs=SHIPPED,
     )
     files = {
