@@ -30,6 +30,8 @@ not_in_nav: /files/
 
 nav:
   - Home: README.md
+  - checks.md
+  - monit.md
   - first-repair.md
   - concepts.md
   - Shipped repairs:
@@ -37,9 +39,12 @@ nav:
       - graphs/board/README.md
       - graphs/can-bus/README.md
       - graphs/canopen-node/README.md
+      - graphs/checks/README.md
       - graphs/cia402-drive/README.md
       - graphs/cooling/README.md
       - graphs/disk/README.md
+      - graphs/gnss-power/README.md
+      - graphs/gnss/README.md
       - graphs/i2c-sensor-power/README.md
       - graphs/i2c-sensor/README.md
       - graphs/modbus-device/README.md
@@ -53,6 +58,7 @@ nav:
       - site-file.md
       - workflows.md
       - watches.md
+      - trends.md
       - cases.md
       - simulators.md
   - Devices:
@@ -62,7 +68,9 @@ nav:
       - adapters/i2c.md
       - adapters/can.md
       - adapters/modbus.md
+      - adapters/gnss.md
       - adapters/host.md
+      - adapters/network.md
       - ros2.md
       - own-adapter.md
   - Diagnosis and the model:
@@ -71,6 +79,7 @@ nav:
       - model.md
   - Running edged:
       - operating.md
+      - reboot.md
       - notifications.md
       - troubleshooting.md
       - guarantees.md

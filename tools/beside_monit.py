@@ -37,6 +37,8 @@ page, kept = [200, b"ready"], []
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(page[0]); self.end_headers(); self.wfile.write(page[1])
+    def log_message(self, *_):  # monit closes the output of what it starts
+        pass
 
 def misbehave(*_):
     exec(open(f"{name}.fault").read(), globals())
@@ -148,7 +150,7 @@ FAULTS = {
     "children": service("if children > 2 then restart", "python: [os.spawnlp(os.P_NOWAIT, 'sleep', 'sleep', '999') for _ in 'abc']"),
     "socket": service("if failed unixsocket {path}.sock for 2 cycles then restart", "python: unix.close()"),
     "tls": service("if failed host localhost port {port} protocol https and certificate valid > 30 days for 2 cycles then alert", "python: context.load_cert_chain('short.pem')", repaired=False),
-    "stale": file('if timestamp > 1 hour then exec "/usr/bin/touch {path}"', "touch -d '2 hours ago' {name}", "find {name} -mmin -9 | grep ."),
+    "stale": file('if mtime > 1 hour then exec "/usr/bin/touch {path}"', "touch -d '2 hours ago' {name}", "find {name} -mmin -9 | grep ."),
     "missing": file("", "rm {name}"),
     "large": file('if size > 1 kB then exec "/usr/bin/truncate -s 0 {path}"', "seq 999 > {name}", "test ! -s {name}"),
     "chmod": file("if failed permission 644 then alert", "chmod 666 {name}"),
@@ -211,7 +213,7 @@ def wait_for(condition: Callable[[], object]) -> bool:
 
 
 def compare(folder: Path) -> dict[str, dict[str, str]]:
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    subprocess.run("ip link set lo up && mount -t sysfs none /sys", shell=True, check=True)
     worlds = {"monit": World(folder / "m", 1), "edged": World(folder / "e", 2)}
     theirs, ours = worlds.values()
     (site := ours.folder / "edged.yaml").write_text(import_monit(configure(ours)).site_file())

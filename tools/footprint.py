@@ -1,12 +1,13 @@
 """What edged costs to leave running.
 
-    python tools/footprint.py [idle] [watches] [status] [runs] [floods]
+    python tools/footprint.py [idle] [checks] [watches] [status] [runs] [floods]
 
 The UART is a real pty. This machine may have no GPIO or I2C, so those are simulated, with their
 libraries imported all the same. `make test-board` prints the memory on the kernel's own drivers.
 """
 
 import json
+import os
 import re
 import shutil
 import socket
@@ -15,14 +16,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import apsw
+import psutil
+import trustme
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.daemon.test_floods import BOMB
+from tests.support.checks import web_server
 from tests.support.daemon import LiveDaemon
 from tests.support.site import CONTROLLER, HEALTH, write_site
 from tests.support.wire import Controller
@@ -117,6 +121,64 @@ def idle():
             f"written and {touched} files touched in 30 s; {monit()}"
         )
         assert {one["state"] for one in daemon.ask("status")["watches"]} == {"healthy"}
+
+
+def checks():
+    """Twenty at the default period, beside the site of `idle`. The second site has every kind."""
+    with tempfile.TemporaryDirectory() as name, web_server({"/": (200, "ready")}) as port:
+        (pidfile := Path(name) / "pid").write_text(str(os.getpid()))
+        trustme.CA().cert_pem.write_to_path(certificate := Path(name) / "ca.pem")
+        usual = [
+            f"process: {Path('/proc/self/comm').read_text().strip()}, restart: job.service",
+            f"http: 'http://127.0.0.1:{port}/', restart: api.service",
+            f"file: {pidfile}, newer_than: 1d",
+            "disk: /, below: 100%",
+        ]
+        others = [
+            f"pidfile: {pidfile}, cpu: 100%, start: /bin/true",
+            "matching: footprint, open_files: 9999",
+            f"file: {pidfile}, changed: checksum",
+            f"file: {pidfile}, match: panic",
+            "disk: /, rate: {over: 1h, below: 100GB}",
+            "load: 999",
+            "memory: 100%, swap: 100%",
+            "link: lo",
+            "program: /bin/true",
+            "ping: 127.0.0.1",
+            "dns: localhost",
+            f"tcp: {port}",
+            f"http: 'http://127.0.0.1:{port}/', contains: ready",
+            f"certificate: {certificate}",
+            "clock: synchronized, fail: 999",
+            "call: host.memory, value: percent, below: 100",
+        ]
+        sites = {"no checks": [], "20 usual checks": usual * 5, "20 of all kinds": usual + others}
+        with ExitStack() as stack:
+            daemons = {}
+            for label, listed in sites.items():
+                entries = ", ".join(f"c{at}: {{{keys}}}" for at, keys in enumerate(listed))
+                site = running(watches(3, "30s"), f"checks: {{{entries}}}")
+                daemons[label] = stack.enter_context(site)
+            time.sleep(35)
+            pids = {label: one.process.pid for label, one in daemons.items()}
+            before = {pid: (all_cpu(pid), proc(pid, "io", "write_bytes")) for pid in pids.values()}
+            time.sleep(120)
+            for label, pid in pids.items():
+                used, written = before[pid]
+                print(
+                    f"{label}: {resident(pid):.1f} MB, {(all_cpu(pid) - used) / 120:.2%} of a "
+                    f"core, {proc(pid, 'io', 'write_bytes') - written} bytes written in 120 s"
+                )
+                assert not daemons[label].ask("incidents")
+                assert "unknown" not in {
+                    one["state"] for one in daemons[label].ask("status")["watches"]
+                }
+    print(monit())
+
+
+def all_cpu(pid):
+    """With that of threads and programs that have ended."""
+    return sum(psutil.Process(pid).cpu_times()[:4])
 
 
 def many_watches():
@@ -226,6 +288,7 @@ def floods():
 if __name__ == "__main__":
     every = {
         "idle": idle,
+        "checks": checks,
         "watches": many_watches,
         "status": status,
         "runs": runs,

@@ -32,6 +32,7 @@ RESETS = {
     "cia402-drive": [call("drive.reset_fault") | {"verify": "0s"}, call("drive.enable")],
     "cooling": [call("controller.reset")],
     "disk": [call("host.free_space")],
+    "gnss-power": [call("supply.pulse", duration="5s")],
     "i2c-sensor": [call("sensor.reset")],
     "i2c-sensor-power": [call("supply.pulse", duration="2s")],
     "modbus-device": [call("device.reset")],

@@ -119,7 +119,9 @@ def test_the_host_may_touch_only_what_the_checks_and_its_own_keys_name(tmp_path)
             host.validate(tool, args)
 
     def action(tool, unit, **how):
-        return site.spec.policy.judge(f"board.{tool}", host.tools[tool].spec, {"unit": unit}, **how).action
+        return site.spec.policy.judge(
+            f"board.{tool}", host.tools[tool].spec, {"unit": unit}, **how
+        ).action
 
     assert action("restart_unit", "a.service") == "allow"
     assert action("restart_unit", "a.service", model_chosen=True) == "ask"

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 from contextlib import suppress
 
 import psutil
@@ -48,7 +49,10 @@ def pidfile(tmp_path):
 async def test_what_a_start_script_forks_outlives_the_call_and_the_daemon(tmp_path, pidfile):
     """It keeps the script's output, and writes far more to it than a pipe holds."""
     os.mkfifo(go := tmp_path / "go")
-    script(tmp_path / "chatty", f"read x < {go}; head -c 1000000 /dev/zero && touch {go}.done; sleep 300")
+    script(
+        tmp_path / "chatty",
+        f"read x < {go}; head -c 1000000 /dev/zero && touch {go}.done; sleep 300",
+    )
     script(tmp_path / "start", f"{tmp_path}/chatty &\necho $! > {pidfile}")
     async with checking(tmp_path, "job: {pidfile: pid, start: ./start, every: 1h}") as site:
         assert (await site.run("job"))["outcome"] == "repaired"
@@ -59,7 +63,10 @@ async def test_what_a_start_script_forks_outlives_the_call_and_the_daemon(tmp_pa
 
 async def test_the_start_waits_until_the_stopped_process_has_gone(tmp_path, pidfile):
     job = unique_name(tmp_path)
-    script(tmp_path / "start", f"cat /proc/$(cat {pidfile} || echo 0)/cmdline >> {job}.seen\n{job} 300 &\necho $! > {pidfile}")
+    script(
+        tmp_path / "start",
+        f"cat /proc/$(cat {pidfile} || echo 0)/cmdline >> {job}.seen\n{job} 300 &\necho $! > {pidfile}",
+    )
     script(tmp_path / "stop", f"(sleep 0.3; kill $(cat {pidfile})) &\nexit 1")
     checks = """
     job: {pidfile: pid, start: ./start, stop: ./stop, every: 1h}
@@ -86,6 +93,23 @@ async def test_a_process_that_will_not_stop_is_not_started_a_second_time(tmp_pat
     assert run["outcome"] == "escalated"
     assert "is still running after 2s" in str(run["calls"])
     assert [one.name() for one in psutil.process_iter()].count(job.name) == 1
+
+
+async def test_targets_that_hang_delay_no_other_check(tmp_path):
+    """More of them than the event loop has threads. None can answer before the test ends."""
+    with socket.create_server(("127.0.0.1", 0), backlog=99) as silent:
+        hung = [f"tcp: {silent.getsockname()[1]}, protocol: ssh", "program: sleep 999"]
+        for number in range(40):
+            os.mkfifo(tmp_path / f"pipe{number}")
+            hung.append(f"pidfile: pipe{number}")
+        checks = "".join(f"hung{at}: {{{keys}, timeout: 100s}}\n" for at, keys in enumerate(hung))
+        async with checking(tmp_path, checks + "flag: {file: flag, every: 50ms}") as site:
+            await until(lambda: site.watch("flag")["incident"])
+            (tmp_path / "flag").touch()
+            await until(lambda: site.watch("flag")["state"] == "healthy")
+            assert site.watch("hung0")["sample"] is site.watch("hung1")["sample"] is None
+    for pipe in tmp_path.glob("pipe*"):
+        os.close(os.open(pipe, os.O_RDWR))
 
 
 async def test_each_new_line_of_a_log_is_reported_once_through_rotation(tmp_path):
@@ -167,7 +191,9 @@ async def test_the_sites_policy_comes_before_a_checks_own(tmp_path, limit, rule,
 
 @virtual
 async def test_a_step_of_try_needs_the_policy_as_in_any_workflow(tmp_path):
-    checks = "water: {call: tank.read, ok: result.active, try: {call: pump.pulse, with: {duration: 1s}}}"
+    checks = (
+        "water: {call: tank.read, ok: result.active, try: {call: pump.pulse, with: {duration: 1s}}}"
+    )
     async with simulated(tmp_path, checks) as site:
         await site.after(200, full=False)
         assert [one["tool"] for one in site.status()["approvals"]] == ["pump.pulse"]

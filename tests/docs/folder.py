@@ -16,7 +16,7 @@ from tests.support.daemon import edged
 STOCK = Path(__file__).with_name("stock")
 SITE = "edged.yaml"
 
-_ADDED_TO = ("devices", "workflows", "inputs", "state", "cases")
+_ADDED_TO = ("devices", "checks", "workflows", "inputs", "state", "cases")
 _REQUIRED = {
     "uart": {"port": "/dev/ttyEXAMPLE"},
     "gpio": {"line": "EXAMPLE"},

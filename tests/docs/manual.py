@@ -13,8 +13,8 @@ A `yaml`, `python`, `toml` or `ini` block begins with a comment that says what i
     # in a uart device     Keys of a device with that adapter ("in an i2c device", and so on).
     # in pyproject.toml    Its entry points are installed in the folder.
 
-A fragment's keys replace those of the file, except that the entries of `devices`, `workflows`,
-`inputs`, `state` and `cases` are added. `nodes` replaces `try`, and `start` defaults to the first
+A fragment's keys replace those of the file, except that the entries of `devices`, `checks`,
+`workflows`, `inputs`, `state` and `cases` are added. `nodes` replaces `try`, and `start` defaults to the first
 node. A page with no edged.yaml gets the one in `stock/`, which also holds any file that examples
 name and do not show.
 

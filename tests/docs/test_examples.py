@@ -125,7 +125,7 @@ def test_a_pages_commands_print_what_it_shows(page, folder, serve):
 
 
 def test_the_readmes_repair_asks_first_and_does_nothing_once_the_door_is_shut(tmp_path, serve):
-    for block in Page("README.md").blocks("yaml"):
+    for block in filter(lambda one: one.file, Page("README.md").blocks("yaml")):
         simulated = block.text.replace("adapter: gpio", "adapter: gpio, simulated: true")
         (tmp_path / block.file).write_text(simulated)
     daemon = serve(tmp_path / SITE)
