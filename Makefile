@@ -8,7 +8,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 # The tests start hundreds of Python processes, and each would compile edged again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-quick test-host test-ros test-board test-board-model lint docs model format lock clean
+.PHONY: demo test test-quick test-host test-ros test-network test-board test-board-model lint docs model format lock clean
 
 demo: .venv/ready  ## A whole repair on simulated devices, with the real model
 	@$(BIN)/edged demo
@@ -28,6 +28,10 @@ test-host: model .tools/bin/llama-server  ## It also reports coverage
 
 test-ros: .venv/ready  ## DDS runs in a network namespace that has only loopback
 	unshare --map-root-user --net sh -c 'ip link set lo up && exec $(BIN)/pytest tests/ros $(PYTEST_ARGS)'
+
+test-network: .venv/ready .board/managers/ready  ## Real network managers, in namespaces. It needs root
+	EDGED_OWN_NETWORK=1 unshare --net --mount --uts --pid --fork --kill-child --mount-proc \
+		$(BIN)/pytest tests/network $(PYTEST_ARGS)
 
 test-board: .venv/ready .board/base/ready  ## The unit on an emulated ARM64 board. It needs root
 	tools/board/image.sh .board/base .board/disk
@@ -64,6 +68,9 @@ clean:
 
 .board/base/ready: tools/board/base.sh
 	tools/board/base.sh .board/base
+
+.board/managers/ready: tools/board/managers.sh
+	tools/board/managers.sh .board/managers
 
 .board/llama/ready: tools/board/llama.sh | .venv/ready
 	tools/board/llama.sh .board/llama

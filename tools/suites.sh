@@ -20,6 +20,7 @@ read -rd '' -a board <tools/board/packages || true
 wanted=()
 has c++ || wanted+=(g++)
 has ip || wanted+=(iproute2)
+has monit || wanted+=(monit)
 has mosquitto || wanted+=(mosquitto)
 "$python" -c 'import ensurepip' 2>/dev/null || wanted+=(python3-venv)
 if is_root && is_bookworm; then mapfile -t -O "${#wanted[@]}" wanted < <(missing "${board[@]}"); fi
@@ -36,6 +37,7 @@ if [ ! -e .venv/ready ] && ! { has c++ && "$python" -c 'import ensurepip'; }; th
 fi
 
 suites=(lint test-host) left_out=()
+has monit || left_out+=("the comparison with monit: install monit")
 has mosquitto || left_out+=("the MQTT tests: install mosquitto")
 has llama-server || has micromamba || [ -x .tools/bin/llama-server ] ||
   left_out+=("the tests against llama-server: install it, or micromamba")
@@ -47,6 +49,14 @@ elif ! unshare --map-root-user --net ip link set lo up 2>/dev/null; then
   left_out+=("test-ros: it needs iproute2, and leave to make a network namespace with unshare")
 else
   suites+=(test-ros)
+fi
+
+if ! is_root || ! is_bookworm || ! has mmdebstrap; then
+  left_out+=("test-network: it unpacks its network managers with mmdebstrap, as root, on Debian 12")
+elif ! unshare --net --mount --pid --fork --mount-proc ip link set lo up 2>/dev/null; then
+  left_out+=("test-network: it needs iproute2, and leave to make namespaces with unshare")
+else
+  suites+=(test-network)
 fi
 
 if ! is_root || ! is_bookworm || ! is_311; then

@@ -119,6 +119,6 @@ nodes:
   backing_off:
     end: escalated
     reason: >-
-      The outage goes on, and nothing is reset more than once in {{ results.read_pause.value }}h:
+      The outage goes on, and resets are paused for {{ results.read_pause.value }}h:
       {{ state.found.detail }}.
   blind: {end: unknown, reason: "edged cannot go on, through no fault of the uplink: {{ error.message }}"}

@@ -10,8 +10,9 @@ cp -a "$base/root/." tools/board/overlay/. "$root"
 site=$root/opt/edged/lib/python3.11/site-packages
 install=("$bin/pip" install --quiet --no-compile --only-binary=:all: --python-version 3.11
   --platform manylinux2014_aarch64 --platform manylinux_2_28_aarch64 --platform linux_aarch64)
-packages=(apsw canopen cantools click fastjsonschema gpiod jinja2 msgspec numpy pymodbus pyroute2 pyserial
-  pytest pytest-asyncio pytest-timeout python-can regex rich ruamel.yaml smbus2 structlog diskcache)
+packages=(apsw asn1crypto canopen cantools click diskcache dnspython fastjsonschema gpiod h11 icmplib
+  jeepney jinja2 msgspec numpy psutil pymodbus pyroute2 pyserial pytest pytest-asyncio pytest-timeout
+  python-can regex rich ruamel.yaml smbus2 structlog)
 libraries=$base/python-$(cat requirements-dev.txt "$0" | sha256sum | cut -c-12)
 if [ ! -d "$libraries" ]; then
   rm -rf "$base"/python-*

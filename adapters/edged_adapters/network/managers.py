@@ -1,6 +1,7 @@
 """Takes each step through whichever programs manage the interface."""
 
 import asyncio
+import socket
 from typing import Any, Protocol, TypeVar
 
 from edged.devices import Context, ToolError
@@ -28,10 +29,9 @@ class Manager(Protocol):
 
 def has_radio(settings: NetworkSettings) -> bool:
     """networkd has no way to reset a Wi-Fi radio."""
-    return settings.kind == "cellular" or (settings.kind, settings.manager) == (
-        "wifi",
-        "NetworkManager",
-    )
+    if settings.kind == "wifi":
+        return settings.manager == "NetworkManager"
+    return settings.kind == "cellular"
 
 
 def polkit_actions(settings: NetworkSettings) -> list[str]:
@@ -108,7 +108,11 @@ class SystemManager:
     async def _modem(self, bus: Any) -> Modem | None:
         if self._settings.kind != "cellular":
             return None
-        return await Modem.find(bus, self._settings.modem or self._settings.interface)
+        interface, port = self._settings.interface, self._settings.modem
+        # A modem's own interface goes when the modem does. A PPP one goes at every hang-up.
+        is_gone = interface not in (name for _, name in socket.if_nameindex())
+        may_be_gone = is_gone and not port and not interface.startswith("ppp")
+        return await Modem.find(bus, port or interface, may_be_gone=may_be_gone)
 
     async def _device(
         self, bus: Any, modem: Modem | None
@@ -116,7 +120,7 @@ class SystemManager:
         if self._settings.manager == "networkd":
             return await networkd.Device.find(bus, self._settings.interface)
         return await network_manager.Device.find(
-            bus, self._settings.interface, modem and modem.path
+            bus, self._settings.interface, modem.path if modem else None
         )
 
     def _missing(self, text: str) -> Service:

@@ -40,8 +40,11 @@ class Modem:
     interfaces: dict[str, Any]
 
     @classmethod
-    async def find(cls, connection: Any, port: str) -> Self | None:
-        """The modem that has this port."""
+    async def find(cls, connection: Any, port: str, *, may_be_gone: bool) -> Self | None:
+        """The modem that has this port.
+
+        If only others are listed, the port is a mistake, unless its modem `may_be_gone`.
+        """
         remote = Remote(connection, NAME)
         [objects] = await remote.call(
             "/org/freedesktop/ModemManager1",
@@ -52,13 +55,10 @@ class Modem:
         for modem in modems:
             if port in dict(modem._own.get("Ports", "a(su)")):
                 return modem
-        for modem in modems:  # one with no network port of its own may be behind a ppp interface
-            if port.startswith("ppp"):
-                ports = ", ".join(dict(modem._own.get("Ports", "a(su)")))
-                message = (
-                    f"cannot tell which modem is {port}'s; set 'modem' to a port, as in {ports}"
-                )
-                raise ToolError(INTERNAL, message, sent=False)
+        if modems and not may_be_gone:
+            ports = ", ".join(name for one in modems for name, _ in one._own.get("Ports", "a(su)"))
+            message = f"no modem has the port {port}; set 'modem' to one of: {ports}"
+            raise ToolError(INTERNAL, message, sent=False)
         return None
 
     async def service(self) -> Service:

@@ -11,6 +11,7 @@ from edged_adapters.network.facts import Address, Link
 from edged_adapters.network.survey import gather_until
 
 _SENDS = 2
+_RECORDS = {4: "A", 6: "AAAA"}
 
 
 async def by_system(name: str, timeout: float) -> list[Address] | None:
@@ -35,14 +36,19 @@ async def through(
 ) -> list[Address] | None:
     """From the first of the servers to give an address. None if none of them answers."""
     versions = {one.network.version for one in link.routes if not one.network.is_link_local}
-    questions = (
-        _ask(interface, server, name, "A" if version == 4 else "AAAA", timeout)
-        for server in map(ip_address, servers)
-        for version in versions
-        if link.route_to(server)
-    )
-    replies = [one for one in await gather_until(questions, bool) if one is not None]
-    return [address for one in replies for address in one] if replies else None
+
+    async def ask(server: Address) -> list[Address] | None:
+        asking = (_ask(interface, server, name, _RECORDS[one], timeout) for one in versions)
+        return _merged(await asyncio.gather(*asking))
+
+    routed = filter(link.route_to, map(ip_address, servers))
+    return _merged(await gather_until(map(ask, routed), bool))
+
+
+def _merged(replies: list[list[Address] | None]) -> list[Address] | None:
+    if all(one is None for one in replies):
+        return None
+    return [address for one in replies for address in one or ()]
 
 
 async def _ask(
