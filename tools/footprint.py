@@ -286,6 +286,7 @@ def floods():
 
 
 if __name__ == "__main__":
+    os.environ["MALLOC_ARENA_MAX"] = "2"  # for the daemons, as in the shipped unit
     every = {
         "idle": idle,
         "checks": checks,

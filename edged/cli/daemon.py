@@ -33,7 +33,8 @@ commands = Commands()
 )
 def serve(form: Literal["text", "json"]) -> None:
     """Run the daemon in the foreground, until Ctrl-C or SIGTERM."""
-    with _hidden("rich"):  # structlog would load it for tracebacks, at 4 MB that are never used
+    # structlog would load these for its own colours, at over 4 MB that are never used.
+    with _hidden("rich"), _hidden("colorama"):
         from edged import daemon
         from edged.daemon import logs
 

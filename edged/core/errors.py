@@ -1,6 +1,5 @@
 """The errors edged raises on purpose. Each has a stable code and says what to do next."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
@@ -149,6 +148,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
     Returns:
         Text such as `; did you mean 'modem'?`. If no name is close, it lists the valid ones.
     """
+    import difflib
+
     names = sorted(known)
     if close := difflib.get_close_matches(name.strip().lower(), names, n=1):
         return f"; did you mean '{close[0]}'?"

@@ -82,6 +82,7 @@ async def serve(file: Path, clock: Clock) -> None:
         reloading = supervisor.keep_running("SIGHUP", partial(_reload_on, hangup, daemon))
         stack.push_async_callback(asyncio.wait, [reloading])  # a reload that has begun is finished
         stack.callback(reloading.cancel)
+        gc.collect()
         gc.freeze()  # or each full collection would go through every module, and hold up the loop
         log.info(
             "ready",

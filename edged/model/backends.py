@@ -4,7 +4,6 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 
 from edged.core.clock import Clock
 from edged.core.model import Model
-from edged.model.local.client import LocalModel
 from edged.model.settings import ModelSettings
 
 
@@ -17,4 +16,6 @@ def open_model(
         from edged.model.remote.client import RemoteModel
 
         return nullcontext(RemoteModel(settings, clock))
+    from edged.model.local.client import LocalModel
+
     return LocalModel(settings, clock)

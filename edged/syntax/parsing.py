@@ -50,6 +50,8 @@ class Name(str):
     Use it for a key that refers to something, so that an error can point to its line.
     """
 
+    __slots__ = ("place",)
+
     place: Place
     """The file and line."""
 

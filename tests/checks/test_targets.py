@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 import trustme
 
+from edged_adapters.host.probes.certificates import _not_after
 from tests.support.bench import until
 from tests.support.checks import free_port, running, script, unique_name, verdicts, web_server
 
@@ -233,6 +234,15 @@ async def test_a_certificate_is_judged_by_its_expiry_and_never_counts_against_a_
                 f"tcp: {soon}, tls: true, insecure: true": "healthy",
             },
         )
+
+
+def test_the_expiry_of_every_authority_on_this_machine_is_read_as_openssl_reads_it():
+    context = ssl.create_default_context()
+    expected = [ssl.cert_time_to_seconds(one["notAfter"]) for one in context.get_ca_certs()]
+    found = [_not_after(one).timestamp() for one in context.get_ca_certs(binary_form=True)]
+    far = trustme.CA().issue_cert("a", not_after=datetime(2071, 2, 3, tzinfo=UTC))
+    encoded = ssl.PEM_cert_to_DER_cert(far.cert_chain_pems[0].bytes().decode())
+    assert (found, _not_after(encoded)) == (expected, datetime(2071, 2, 3, tzinfo=UTC))
 
 
 async def test_ports_and_sockets_are_judged_by_their_answers(tmp_path):

@@ -2,10 +2,10 @@
 
 import asyncio
 import ssl
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
-from asn1crypto import pem, x509
+from asn1crypto import parser, pem
 
 from edged.devices import ToolError, Values
 from edged_adapters.host import failures
@@ -62,5 +62,19 @@ def _read(path: str) -> datetime:
 
 
 def _not_after(encoded: bytes) -> datetime:
-    expires: datetime = x509.Certificate.load(encoded).not_valid_after
-    return expires
+    """By its place in RFC 5280's structure, since asn1crypto's own model of that takes 2 MB."""
+    [signed, *_] = _parts(parser.parse(encoded)[4])
+    _serial, _algorithm, _issuer, validity, *_ = _parts(signed)
+    text = _parts(validity)[1].decode()
+    century = "" if len(text) > len("YYMMDDHHMMSSZ") else "19" if text >= "50" else "20"
+    return datetime.fromisoformat(f"{(century + text)[:8]}T{text[-7:]}").astimezone(UTC)
+
+
+def _parts(sequence: bytes) -> list[bytes]:
+    """The contents of each value, without the tagged ones, such as the optional version."""
+    parts = []
+    while sequence:
+        tag_class, _, _, header, contents, _ = parser.parse(sequence)
+        parts += [contents] * (tag_class == 0)
+        sequence = sequence[len(header) + len(contents) :]
+    return parts
