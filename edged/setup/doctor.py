@@ -18,6 +18,7 @@ from edged.model.files import cache, hub
 from edged.model.files.recipes import RECIPES, TIERS
 from edged.model.local.client import memory_needed
 from edged.runtime import load_workflows, site_warnings
+from edged.setup import recovery
 from edged.setup.check_rights import examine_checks
 from edged.setup.findings import Finding
 from edged.setup.service import Account, Unit
@@ -40,11 +41,15 @@ def examine_board(file: Path, user: str | None, root: Path = Path("/")) -> Itera
     yield from (Finding("warning", "site", note) for note in notes)
     unit, status = Unit(root), _status(site)
     account = Account(user or ("root" if unit.value("User") == "root" else None))
+    daemon = status["pid"] if status else None
     for device in site.devices.values():
-        yield from _device(device, account, status["pid"] if status else None, root)
+        yield from _device(device, account, daemon, root)
     for name, to in site.spec.notify.items():
         yield from _recipient(name, to, account)
     yield from _sandbox(unit)
+    devices, state_dir = site.devices.values(), site.paths.state_dir
+    yield from map(Finding._make, recovery.rights(devices, state_dir, account.name, daemon, root))
+    yield Finding._make(recovery.watchdog(root))
     yield from examine_checks(site, unit, account, root)
     try:
         free = board.read_memory(root / "proc")[1]
