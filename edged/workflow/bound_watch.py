@@ -47,7 +47,7 @@ class BoundWatch:
         """What its expressions see, besides each read's result."""
         for probe in (*self.checks, *self.triggers, *self.mutes):
             probe.refuse_run_state(constants)
-        self._fingerprints = {name: one.fingerprint for name, one in devices.items()}
+        self._devices = devices
 
     def identity(self, probe: Probe) -> object:
         """Equal for two loads of a probe whose results can be compared with each other."""
@@ -61,7 +61,16 @@ class BoundWatch:
         judged: list[object] = [probe.test and probe.test.source]
         if trend := probe.trend:
             judged += [trend.label, *(comparable(getattr(trend, key)) for key in TREND_KEYS)]
-        return self._fingerprints[probe.device], probe.call.tool, arguments, judged, used
+        return _source(self._devices[probe.device], probe), arguments, judged, used
+
+
+def _source(device: Device, probe: Probe) -> object:
+    """The host's settings change with each check that is added, and its own tools do not."""
+    adapter = device.adapter
+    is_fixed = adapter.has_many_resources and any(
+        one.spec == probe.call.spec for one in adapter.tools()
+    )
+    return probe.call.tool, device.wiring if is_fixed else device.fingerprint
 
 
 def _of_kind(parts: Iterable[object], kind: type[T]) -> list[T]:

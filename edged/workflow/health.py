@@ -39,14 +39,9 @@ class Health:
         """
         progress = scope.journal.progress
         names = names_in(progress.frame(namespace).state)
-        checking = Checking(
-            self.checks,
-            scope,
-            gate,
-            names,
-            self.interval,
-            self.histories.of(scope.journal, namespace),
-        )
+        has_trends = any(one.trend for one in self.checks)
+        histories = self.histories.of(scope.journal, namespace) if has_trends else {}
+        checking = Checking(self.checks, scope, gate, names, self.interval, histories)
         for rounds_left in reversed(range(_MOST_ROUNDS)):
             since = progress.seq
             sample, calls = await checking.recorded()

@@ -87,7 +87,7 @@ class Probe:
 
     def summary(self, result: Json) -> str:
         """The values that it looks at, for a check that passes."""
-        parts = filter(None, (self.test, self.trend and self.trend.value))
+        parts = filter(None, (self.test, self.trend.value if self.trend else None))
         return values_used((one for part in parts for one in part.references), {"result": result})
 
     def event(self, names: Values, result: Json, previous: Json = None) -> str:

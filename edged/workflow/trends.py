@@ -34,7 +34,7 @@ class Rate(Bounds, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.per == 0:
+        if self.per is not None and not self.per:
             raise ValueError("'per' must be longer than 0s")
 
 
@@ -53,7 +53,7 @@ class Trend(Spec, frozen=True, kw_only=True):
             raise ValueError(f"'{given[0]}' needs a 'value', as in 'value: result.litres'")
         if self.value and not given:
             raise ValueError(f"'value' needs one of: {', '.join(TREND_KEYS)}")
-        if self.changes_within == 0:
+        if self.changes_within is not None and not self.changes_within:
             raise ValueError("'changes_within' must be longer than 0s")
 
     @property

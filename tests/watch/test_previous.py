@@ -93,3 +93,17 @@ async def test_a_first_result_that_cannot_be_compared_is_not_kept_for_ever(tmp_p
         await site.after(5)
         assert await site.after(30, last=1) == []
         assert await site.after(10, last=2) == [(0, True)]
+
+
+@virtual
+async def test_a_trigger_on_the_host_keeps_its_place_when_the_hosts_settings_change(tmp_path):
+    trigger = "{call: host.log, with: {since: 1h}, when: result.count != previous.count}"
+    async with watching(tmp_path, f"devices: {{host: host}}\nwatch: {{on: {trigger}}}") as site:
+        await site.after(1)
+        file = tmp_path / "edged.yaml"
+        file.write_text(
+            file.read_text().replace("adapter: host,", "adapter: host, units: [a.service],")
+        )
+        assert (await site.daemon.reload()).devices == ["host"]
+        await site.after(200, log="a line")
+        assert events(site) == 1
