@@ -1,4 +1,4 @@
-"""A notification as JSON, posted to a webhook or fed to a program."""
+"""A notification, posted to a webhook or fed to a program."""
 
 import asyncio
 import subprocess
@@ -23,14 +23,19 @@ async def webhook(
         import httpx2
 
         url, token = to.webhook or to.secret("webhook", secrets), to.secret("token", secrets)
-        headers = {"Idempotency-Key": notification["id"]} | (
+        kind, content = (
+            to.body.render(notification)
+            if to.body
+            else ("application/json", as_text(notification).encode())
+        )
+        headers = {"Idempotency-Key": notification["id"], "Content-Type": kind} | (
             {"Authorization": f"Bearer {token}"} if token else {}
         )
         try:
             async with (
                 asyncio.timeout(_TIMEOUT),
                 httpx2.AsyncClient(verify=to.tls_context(), timeout=None) as http,
-                http.stream("POST", str(url), json=notification, headers=headers) as response,
+                http.stream("POST", str(url), content=content, headers=headers) as response,
             ):
                 status = response.status_code
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:

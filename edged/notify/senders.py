@@ -14,6 +14,7 @@ from edged.core.data import Values, printable, shorten
 from edged.core.errors import EdgedError, Invalid, StoreError
 from edged.core.supervision import Supervisor
 from edged.diagnosis.findings import Finding
+from edged.notify.reminders import remind
 from edged.site.recipients import Recipient
 from edged.site.site import Site
 from edged.store import Store
@@ -23,6 +24,7 @@ from edged.views.status import RecipientStatus, Status
 log = structlog.get_logger()
 
 Send = Callable[[Values], Awaitable[None]]
+Connection = AbstractAsyncContextManager[Send]
 
 _MAX_BACKOFF = 60
 
@@ -84,15 +86,15 @@ class Senders:
         ]
 
     async def _send_for_ever(self, name: str, to: Recipient) -> None:
-        backoff = 1
+        backoff, connect = 1, self._connector(name, to)
         while True:
             try:
                 await self._store.outbox.set_recipients(self._site.spec.notify)
-                async with self._connect(name, to) as send:
+                async with connect() as send:
                     while True:
                         await self._deliver(name, to, send)
                         backoff, self._problems[name] = 1, None
-                        await self._store.outbox.changed()
+                        await self._wait_for_more(name, to)
             except Exception as error:
                 cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
                 problem = self._site.secrets.redact(str(cause) or type(cause).__name__)
@@ -106,12 +108,19 @@ class Senders:
             await self._store.clock.sleep(backoff)
             backoff = min(2 * backoff, _MAX_BACKOFF)
 
+    async def _wait_for_more(self, name: str, to: Recipient) -> None:
+        store = self._store
+        due = await remind(store, name, to.remind, self._read_status) if to.remind else None
+        with suppress(TimeoutError):
+            async with store.clock.deadline(due):
+                await store.outbox.changed()
+
     async def _deliver(self, name: str, to: Recipient, send: Send) -> None:
         outbox = self._store.outbox
         while notification := outbox.next(name):
             if notification["id"] != self._sent.get(name):
                 dropped = self._dropped[name] + notification["dropped"]
-                if to.wants(notification["event"]):
+                if to.wants(notification["event"]) and notification.get("to", name) == name:
                     accepted = await self._send(name, send, notification | {"dropped": dropped})
                     dropped = 0 if accepted else dropped + 1
                 self._sent[name], self._dropped[name] = notification["id"], dropped
@@ -138,7 +147,14 @@ class Senders:
             text += printable(f" (found: {', '.join(one.cause for one in findings)})")
         return notification | {"findings": msgspec.to_builtins(findings), "text": text}
 
-    def _connect(self, name: str, to: Recipient) -> AbstractAsyncContextManager[Send]:
+    def _connector(self, name: str, to: Recipient) -> Callable[[], Connection]:
+        if to.is_apprise:
+            from edged.notify.apprise import Apprise
+
+            return Apprise(to, self._site.secrets).connect
+        return partial(self._connect, name, to)
+
+    def _connect(self, name: str, to: Recipient) -> Connection:
         if to.mqtt:
             from edged.notify.mqtt import connect
 

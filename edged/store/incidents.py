@@ -1,10 +1,10 @@
-"""Incidents: one row each, written only when one opens, is diagnosed, gets a run or closes."""
+"""Incidents: one row each, written only when something happens to one."""
 
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct, structs
 
-from edged.core.clock import Clock
+from edged.core.clock import Clock, format_duration
 from edged.core.data import Values, as_text
 from edged.store import audit, outbox
 from edged.store.database import Database, Sql, decoded
@@ -13,6 +13,8 @@ from edged.store.uptime import UptimeCounter
 KEPT = 10_000
 
 _FINDINGS = "iif(json_valid(body), json_extract(body, '$.findings'), NULL)"
+_TOLD = "iif(json_valid(body), json_extract(body, '$.told'), NULL)"
+_SELECT_TOLD = f"SELECT CAST({_TOLD} AS BLOB) FROM incidents WHERE id = ?"
 
 
 class Incident(Struct, frozen=True, kw_only=True):
@@ -31,6 +33,14 @@ class Incident(Struct, frozen=True, kw_only=True):
     """How many times a trigger has fired during it."""
     samples: tuple[Values, ...] = ()
     """The last few samples before it opened."""
+
+
+class _Told(Struct, frozen=True):
+    """The uptimes that reminders count from. It is an extra key, which an older edged ignores."""
+
+    opened: float
+    reminded: dict[str, float] = {}
+    """By recipient."""
 
 
 class Incidents:
@@ -70,7 +80,8 @@ class Incidents:
             sql.execute(
                 "INSERT INTO incidents (id, workflow, open, body) VALUES (?, ?, ?, ?) "
                 "ON CONFLICT (id) DO UPDATE SET open = excluded.open, "
-                f"body = json_set(excluded.body, '$.findings', json({_FINDINGS}))",
+                f"body = json_set(excluded.body, '$.findings', json({_FINDINGS}), "
+                f"'$.told', json({_TOLD}))",
                 [incident.id, incident.workflow, incident.closed is None, as_text(incident)],
             )
             sql.execute(
@@ -78,6 +89,8 @@ class Incidents:
                 "AND no <= (SELECT max(no) FROM incidents) - ?",
                 [KEPT],
             )
+            if event and incident.closed is None:
+                _set_told(sql, incident, _Told(clock.now()))
             if event:
                 details = {"incident": incident.id, "workflow": incident.workflow}
                 audit.add(sql, clock.wall(), clock.now(), event, **details, note=incident.cause)
@@ -98,6 +111,35 @@ class Incidents:
         await self._database.write(change)
         return incident
 
+    def last_told(self, incident: Incident, recipient: str) -> float:
+        """The uptime at which it last opened or, if later, the recipient was reminded of it."""
+        told = self._told(incident)
+        return told.reminded.get(recipient, told.opened)
+
+    async def remind(self, incident: Incident, recipient: str, cause: str, state: str) -> None:
+        """Queue a reminder for one recipient, and note it in the same commit."""
+        clock, told = self._clock, self._told(incident)
+        lasted = format_duration((clock.now() - told.opened) // 60 * 60)
+        text = f"{incident.workflow}: incident reminder: open for {lasted}, now {state}: {cause}"
+
+        def change(sql: Sql) -> None:
+            # Read again here, since another recipient may have been reminded in the meantime.
+            for [stored] in sql.execute(f"{_SELECT_TOLD} AND open", [incident.id]).fetchall():
+                last = decoded(stored if isinstance(stored, bytes) else None, _Told) or told
+                reminded = last.reminded | {recipient: clock.now()}
+                _set_told(sql, incident, _Told(last.opened, reminded))
+                details = {"incident": incident.id, "workflow": incident.workflow, "to": recipient}
+                outbox.add(
+                    sql, clock.wall(), "incident", text, **details, change="reminder", cause=cause
+                )
+                self._uptime_counter.note(sql, always=True)
+
+        await self._database.write(change)
+
+    def _told(self, incident: Incident) -> _Told:
+        stored = self._database.value(_SELECT_TOLD, [incident.id])
+        return decoded(stored, _Told) or _Told(incident.changed)
+
     def _select(self, where: str, *args: object) -> list[Incident]:
         sql = f"SELECT id, workflow, open, CAST(body AS BLOB) FROM incidents WHERE {where}"
         return [
@@ -111,3 +153,13 @@ class Incidents:
             )
             for id_, workflow, is_open, body in self._database.rows(sql, args)
         ]
+
+
+def _set_told(sql: Sql, incident: Incident, told: _Told) -> None:
+    """A damaged record is replaced, or its reminder would be due again at once."""
+    sql.execute(
+        "UPDATE incidents SET body = json_set("
+        "iif(json_valid(body) AND substr(body, 1, 1) = '{', body, ?), '$.told', json(?)) "
+        "WHERE id = ?",
+        [as_text(incident), as_text(told), incident.id],
+    )
