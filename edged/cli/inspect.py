@@ -1,11 +1,11 @@
 """Commands that look at the daemon, and change nothing."""
 
+import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
-from msgspec import structs
 
 from edged.cli.common import (
     Commands,
@@ -18,14 +18,15 @@ from edged.cli.common import (
     when,
 )
 from edged.core.clock import format_duration
-from edged.core.data import Json, as_text, call_text, pairs, shorten
+from edged.core.data import Json, as_text, pairs, shorten
 from edged.core.errors import Refused
 from edged.transports.socket.client import Client, as_view
 from edged.views import terminal
 from edged.views.events import AnyEvent
 from edged.views.runs import Call, Checkpoint, Decision, GraphShape, RunDetail, RunSummary
 from edged.views.site import AuditChain, AuditRecord, Tool
-from edged.views.status import Incident, Status, WatchStatus
+from edged.views.status import Incident, Status
+from edged.views.summary import status_lines
 from edged.views.terminal import line
 
 commands = Commands()
@@ -45,77 +46,8 @@ workflow_option = click.option("--workflow", metavar="NAME", help="Only those of
 @json_option
 def status(as_json: bool) -> None:
     """Show the devices, the watches, and what is waiting for a person."""
-    click.echo("\n".join(_status_lines(fetch_or_print(Status, "status", as_json))))
-
-
-def _status_lines(found: Status) -> Iterator[str]:
-    store, model = found.store, found.model
-    yield line("edged", f"{found.version}, process {found.pid}, {found.site}")
-    yield line("store", f"{store.path}, {store.bytes / 1e6:.1f} MB")
-    yield line(
-        "model", f"{model.name}: {model.state}" if model else "none: decisions go by rules alone"
-    )
-    for device in found.devices:
-        notes = [
-            device.wiring,
-            "simulated" if device.simulated else None,
-            device.held_by and f"held by run {device.held_by}",
-            device.problem,
-        ]
-        text = f"{device.name}: {', '.join(filter(None, notes))}"
-        yield line("device", text, "yellow" if device.problem else None)
-    yield line("workflows", ", ".join(one.name for one in found.workflows) or "none")
-    yield from map(_watch_line, found.watches)
-    for one in found.incidents:
-        last = f"; run {one.run}: {one.outcome}" if one.run else ""
-        text = f"{one.id} of {one.workflow}, since {when(one.opened)} UTC{last}"
-        yield line("incident", text, "red")
-    counts = structs.asdict(found.runs)
-    yield line("runs", ", ".join(f"{count} {state}" for state, count in counts.items()))
-    for queued in found.queued:
-        yield line("queued", f"run {queued.run} of {queued.workflow}, behind run {queued.behind}")
-    yield from (line("warning", warning, "red") for warning in _warnings(found) if warning)
-    for wait in (*found.approvals, *found.questions):
-        yield from terminal.waiting_lines(wait, str(wait.run))
-    for doubt in found.doubts:
-        if doubt.cause:
-            yield line("doubt", f"{call_text(doubt.tool, doubt.args)}: {doubt.cause}")
-        yield from terminal.waiting_lines(doubt, str(doubt.run))
-
-
-def _watch_line(watch: WatchStatus) -> str:
-    text = f"{watch.workflow}: {watch.state}"
-    if watch.detail:
-        text += f", {shorten(watch.detail, 300)}"
-    if watch.age is not None:
-        text += f" (last sample {format_duration(round(watch.age))} ago)"
-    if watch.gave_up:
-        text += f"\nits run gave up, and `again` is not set; `edged run {watch.workflow}` retries"
-    is_bad = watch.is_blind or watch.state == "failing"
-    return line(
-        "watch", text, "red" if is_bad else "green" if watch.state == "healthy" else "yellow"
-    )
-
-
-def _warnings(found: Status) -> Iterator[str | None]:
-    yield from (f"{one.about}: {one.cause}" for one in found.problems)
-    if found.log_dropped:
-        yield f"{found.log_dropped:,} line(s) of its log were dropped"
-    for one in found.notify:
-        if one.refused:
-            yield f"{one.name} refused {one.refused} notification(s): {one.refusal}"
-        if one.problem:
-            yield f"{one.waiting} notification(s) wait for {one.name}: {one.problem}"
-    yield found.store.problem
-    if found.store.reserve_spent:
-        yield "the disk is full or nearly so, and the store has no reserve"
-    if found.store.lost:
-        yield f"writes are refused until `edged acknowledge`: {found.store.lost}"
-    if found.model:
-        yield found.model.problem
-    if found.maintenance:
-        yield f"writes are held for maintenance, {found.maintenance}"
-    yield from (f"{tool} is switched off {note}" for tool, note in found.disabled.items())
+    found = fetch_or_print(Status, "status", as_json)
+    click.echo("\n".join(status_lines(found, shutil.get_terminal_size((120, 0)).columns)))
 
 
 @commands.command()

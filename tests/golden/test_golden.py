@@ -11,12 +11,14 @@ from edged.views.events import TYPES
 from tests.golden.scenario import record
 
 RELEASED = json.loads(Path(__file__).with_name("released.json").read_text())
+REWORDED = ('lamp.read read {"active":false}', "lamp.read: active is false")
+"""The one sentence for a person that has changed: as it was released, and as it is now."""
 
 
 def without_additions(found, released):
     """An object may have gained keys, and a sentence for a person may have gained a clause."""
     if isinstance(found, str) and isinstance(released, str) and " " in released:
-        return released if found.startswith(f"{released}, ") else found
+        return released if found.startswith(f"{released.replace(*REWORDED)}, ") else found
     if isinstance(found, dict) and isinstance(released, dict):
         return {
             key: without_additions(found[key], released[key]) for key in found if key in released

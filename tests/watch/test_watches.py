@@ -194,7 +194,7 @@ async def test_a_slip_is_named(tmp_path, watch, message):
 def test_a_real_daemon_repairs_and_closes_unprompted_and_flapping_is_one_incident(tmp_path, serve):
     quick = relight("{every: 50ms, fail: 3 of 5, clear: 10}").replace("1s", "10ms")
     daemon = serve(write_site(tmp_path, {"main": quick}, devices=DEVICES))
-    wait_for(lambda: "main: healthy" in daemon.cli("status").stdout)
+    wait_for(lambda: "1 watch: 1 healthy" in daemon.cli("status").stdout)
     daemon.cli("simulate", "lit=false")
     [incident] = wait_for(lambda: [one for one in daemon.ask("incidents") if one["closed"]])
     assert (incident["outcome"], daemon.ask("show", run=incident["run"])["by"]) == (
