@@ -33,5 +33,8 @@ def site_warnings(site: Site, workflows: Mapping[str, Workflow]) -> Iterator[str
             yield f"'{device.name}' needs '{needed}', to no effect, since no watch reads that"
     if site.spec.model and (problem := site.spec.model.problem()):
         yield f"decisions will be unsure, because {problem}"
+    for name, to in site.spec.notify.items():
+        if problem := to.problem():
+            yield f"'{name}' cannot be notified: {problem}"
     if approvers := site.spec.policy.approvers:
         yield from approvers.unknown()

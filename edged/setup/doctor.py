@@ -1,5 +1,6 @@
 """`edged doctor`: checks that this board is set up for its site file. It opens no device."""
 
+import asyncio
 import os
 import shutil
 import time
@@ -14,6 +15,7 @@ from edged.core.data import Values
 from edged.core.errors import EdgedError, ModelError
 from edged.devices import board
 from edged.devices.device import Device
+from edged.devices.secrets import Secrets
 from edged.model.files import cache, hub
 from edged.model.files.recipes import RECIPES, TIERS
 from edged.model.local.client import memory_needed
@@ -45,7 +47,7 @@ def examine_board(file: Path, user: str | None, root: Path = Path("/")) -> Itera
     for device in site.devices.values():
         yield from _device(device, account, daemon, root)
     for name, to in site.spec.notify.items():
-        yield from _recipient(name, to, account)
+        yield from _recipient(name, to, account, site.secrets)
     yield from _sandbox(unit)
     devices, state_dir = site.devices.values(), site.paths.state_dir
     yield from map(Finding._make, recovery.rights(devices, state_dir, account.name, daemon, root))
@@ -145,10 +147,17 @@ def _sandbox(unit: Unit) -> Iterator[Finding]:
         yield Finding("warning", "unit", text, "remove ProtectProc= from the unit")
 
 
-def _recipient(name: str, to: Recipient, account: Account) -> Iterator[Finding]:
+def _recipient(name: str, to: Recipient, account: Account, secrets: Secrets) -> Iterator[Finding]:
     if to.run and not shutil.which(to.command[0]):
         text = f"{to.command[0]} is not a program that can be run"
         yield Finding("problem", name, text, "install it, or correct 'run' in the site file")
+    if to.is_apprise and not to.problem():  # which is among the site's warnings
+        from edged.notify.apprise import Apprise
+
+        try:
+            asyncio.run(Apprise(to, secrets).check())
+        except EdgedError as error:
+            yield Finding("problem", name, error.message)
     yield from _files(name, [one for one in structs.astuple(to) if isinstance(one, Path)], account)
 
 

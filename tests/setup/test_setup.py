@@ -192,3 +192,10 @@ def test_doctor_names_a_folder_on_the_way_that_shuts_the_daemon_out(tmp_path):
 def test_with_ros_the_unit_waits_for_the_network():
     lines = (ROOT / "systemd/drop-ins/ros2.conf").read_text().partition("[Service]")[0].splitlines()
     assert {"[Unit]", "Wants=network-online.target", "After=network-online.target"} <= set(lines)
+
+
+def test_doctor_says_when_apprise_does_not_know_a_url_and_does_not_show_it(tmp_path):
+    notify = "notify: {good: {apprise: 'json://127.0.0.1:1'}, bad: {apprise: 'pigeon://hunter2'}}"
+    found = list(examine_board(write_site(tmp_path, devices="", extra=notify), None))
+    assert [one.subject for one in found if one.subject in ("good", "bad")] == ["bad"]
+    assert "hunter2" not in str(found)
