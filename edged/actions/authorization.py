@@ -32,7 +32,9 @@ def check_call(call: Call, policy: Policy, ledger: Ledger) -> PolicyResult:
     facts = journal.progress.facts
     if why := why_blocked(journal, ledger, tool, call.device):
         raise ToolError("denied", why)
-    ruling = policy.judge(tool, call.spec, call.args, model_chosen=facts.model_chosen)
+    ruling = policy.judge(
+        tool, call.spec, call.args, model_chosen=facts.model_chosen, workflow=journal.workflow
+    )
     if ruling.action == "deny":
         raise ToolError("denied", f"denied by {ruling.because}")
     if not call.writes:

@@ -117,7 +117,13 @@ class Gate:
                 return False
             spec, marked = find_tool(self.devices, asked["tool"])[1], facts.model_chosen
             try:
-                ruling = self.policy.judge(asked["tool"], spec, asked["args"], model_chosen=marked)
+                ruling = self.policy.judge(
+                    asked["tool"],
+                    spec,
+                    asked["args"],
+                    model_chosen=marked,
+                    workflow=journal.workflow,
+                )
             except ToolError:  # a rule's pattern ran out of time, and the call will be refused
                 return False
             return ruling.action == "ask" or facts.rebooted
@@ -159,8 +165,10 @@ class Gate:
     async def _write(self, call: Call) -> e.Called:
         slot, journal = call.slot, call.slot.journal
         stale = journal.progress.facts.stale and not slot.scope.closing
-        if stale and call.request.recheck and not approvals.declined(slot.entries):
-            await reboots.allow_boot_time(call)
+        early = reboots.boot_time_left(call)
+        if (stale or early) and call.request.recheck and not approvals.declined(slot.entries):
+            if early:
+                await journal.clock.sleep(early)
             await call.request.recheck()
         self._authorize_write(call)
         async with self.reboots.admit(call), AsyncExitStack() as held:

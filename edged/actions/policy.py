@@ -140,13 +140,19 @@ class Policy(Spec, frozen=True, kw_only=True):
     interlocks: tuple[Interlock, ...] = ()
     approvers: Approvers | None = None
     approval_expiry: Duration = Duration(24 * 3600)
-    defaults: tuple[Rule, ...] = field(name="_defaults", default=())
-    """What the site's checks allow. They come last, and give their limit to a rule with none."""
+    defaults: dict[str, tuple[Rule, ...]] = field(name="_defaults", default_factory=dict)
+    """What each check's own runs may do. These come last, and give a limit to a rule with none."""
 
     def judge(
-        self, tool: str, spec: ToolSpec, args: Values, *, model_chosen: bool = False
+        self,
+        tool: str,
+        spec: ToolSpec,
+        args: Values,
+        *,
+        model_chosen: bool = False,
+        workflow: str = "",
     ) -> PolicyResult:
-        default = _first(self.defaults, tool, spec, args)
+        default = _first(self.defaults.get(workflow, ()), tool, spec, args)
         built_in = REBOOT_LIMIT if spec.reboots else None
         if rule := _first(self.rules, tool, spec, args) or default:
             because = f"the {'check' if rule is default else 'rule'} at {rule.place}"

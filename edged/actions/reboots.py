@@ -21,7 +21,7 @@ NOTICE = 15
 PATIENCE = 900
 """The seconds for which it waits for other writes to end. The longest pulse is shorter."""
 BOOT_TIME = 300
-"""The uptime before a run that has been through a reboot may ask for another."""
+"""The uptime before a watch's run, or one that has been through a reboot, may ask for a reboot."""
 
 
 def plan(call: Call) -> e.Reboot | None:
@@ -35,11 +35,11 @@ def plan(call: Call) -> e.Reboot | None:
     return e.Reboot(journal.clock.boot, due, shorten(why, 1000))
 
 
-async def allow_boot_time(call: Call) -> None:
+def boot_time_left(call: Call) -> float:
     """A board that has only just started fails many checks, which is no ground to reboot it."""
     journal = call.slot.journal
-    if call.spec.reboots and journal.progress.facts.rebooted:
-        await journal.clock.sleep(max(0, BOOT_TIME - journal.clock.uptime()))
+    is_automatic = journal.progress.facts.rebooted or journal.options.by == "watch"
+    return max(0, BOOT_TIME - journal.clock.uptime()) if call.spec.reboots and is_automatic else 0
 
 
 class Reboots:

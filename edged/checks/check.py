@@ -39,6 +39,8 @@ class Check:
     target: Item
     parent: "Check | None"
     """The check that `of` names."""
+    scripts: dict[str, tuple[str, Values]]
+    """The commands that the site's checks have defined so far, by their steps."""
 
     @classmethod
     def parse(cls, name: str, item: Item, defaults: Item, earlier: Mapping[str, "Check"]) -> Self:
@@ -57,8 +59,10 @@ class Check:
             kind_name, target = named[0], given[named[0]]
         else:
             kind_name, target = (parent.kind_name, parent.target) if parent else ("", item)
-        check = cls(name, item, defaults.mapping() | given, kind_name, target, parent)
+        scripts = next((one.scripts for one in earlier.values()), {})
+        check = cls(name, item, defaults.mapping() | given, kind_name, target, parent, scripts)
         check._refuse_other_keys()
+        check._refuse_a_target_that_cannot_match()
         return check
 
     @property
@@ -91,6 +95,13 @@ class Check:
     def listed(self, key: str) -> tuple[Item, ...]:
         """The items of a key that takes one or a list."""
         return parse(self.keys[key], tuple[Item, ...]) if key in self.keys else ()
+
+    def _refuse_a_target_that_cannot_match(self) -> None:
+        """It would seem to be missing for ever, and so be repaired for ever."""
+        if self.kind_name == "process" and re.search(r"[/\s*]", self.subject):
+            self.target.fail("give only the program's name, or use 'matching' for a command line")
+        if self.kind_name in _ARE_PATHS and "*" in self.target.text:
+            self.target.fail("a path here names one file, and * is not expanded; check its folder")
 
     def _refuse_other_keys(self) -> None:
         known = (*KINDS, *self.kind.keys, *COMMON_KEYS, *SHARED_KEYS)

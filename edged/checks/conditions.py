@@ -83,6 +83,8 @@ def expression_of(check: Check, measure: Measure, unit: Unit) -> str:
 def name_of(check: Check) -> str:
     forms = {"process": "the process %s", "matching": "a process matching /%s/"}
     forms |= {"pidfile": "the process of %s", "certificate": "the certificate of %s"}
+    if check.subject.isdecimal():
+        forms |= dict.fromkeys(("tcp", "udp"), "port %s")
     return in_template(forms.get(check.kind_name, "%s") % check.subject)
 
 
@@ -122,7 +124,10 @@ def _presence(check: Check) -> Iterator[Condition]:
 
 
 def _defaults(check: Check) -> Iterator[Condition]:
-    """What a kind demands unless the check says otherwise."""
+    """What a kind demands without being asked."""
+    if check.kind.tool == "process":
+        stopped = f"{name_of(check)} has been stopped by a signal"
+        yield Condition("process", "result.state != 'stopped'", stopped)
     if check.kind_name == "certificate" and "valid_for" not in check.keys:
         measure, margin = (
             check.kind.measures["valid_for"],

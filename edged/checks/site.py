@@ -38,7 +38,7 @@ class CompiledChecks:
     checks: dict[str, CompiledCheck]
     devices: dict[str, Item]
     """The site's devices, with a host that has all that the checks use."""
-    rules: tuple[Rule, ...]
+    rules: dict[str, tuple[Rule, ...]]
 
 
 def with_host(devices: Mapping[str, Item], place: Place) -> tuple[str, dict[str, Item]]:
@@ -64,7 +64,8 @@ def compile_checks(
         checks[name] = Check.parse(name, item, defaults, checks)
     compiled = {name: _compile(one, host, _adapters(devices)) for name, one in checks.items()}
     devices[host] = _extend_host(devices[host], checks, compiled)
-    return CompiledChecks(compiled, devices, tuple(_rules(host, checks, compiled)))
+    rules = _rules(host, checks, compiled, defaults.mapping().get("limit", LIMIT))
+    return CompiledChecks(compiled, devices, rules)
 
 
 def _adapters(devices: Mapping[str, Item]) -> dict[str, str]:
@@ -104,8 +105,9 @@ def _extend_host(
             if tool in _UNIT_TOOLS or (tool in commands and commands[tool].plain() != script):
                 check.item.fail(f"this needs a command named '{tool}', which is taken; rename it")
             commands.setdefault(tool, Item.of(script, place))
-        if Action("reboot") in compiled[name].actions:
-            keys["reboot"] = Item.of(True, place)
+        reboots = Action("reboot") in compiled[name].actions
+        if reboots and not parse(keys.setdefault("reboot", Item.of(True, place)), bool):
+            check.item.fail("this would reboot, and the host has 'reboot: false'")
     keys |= {key: Item(list(one.values()), host.place) for key, one in lists.items() if one}
     return Item(keys | {"commands": Item(commands, host.place)}, host.place)
 
@@ -137,27 +139,30 @@ def _commands(check: Check, actions: list[Action]) -> Iterator[tuple[str, Values
 
 
 def _rules(
-    host: str, checks: Mapping[str, Check], compiled: Mapping[str, CompiledCheck]
-) -> Iterator[Rule]:
-    """Checks that take the same action share its limit. A reboot has one of its own."""
-    chosen: dict[tuple[str, str], tuple[Check, Action]] = {}
+    host: str, checks: Mapping[str, Check], compiled: Mapping[str, CompiledCheck], usual: Item | str
+) -> dict[str, tuple[Rule, ...]]:
+    """What each check is allowed. Checks that take the same action share its limit."""
+    stated: dict[tuple[str, str], tuple[str, Item]] = {}
     for name, check in checks.items():
-        limit = check.item.mapping().get("limit")
-        if limit and not compiled[name].actions:
+        if not (limit := check.item.mapping().get("limit")):
+            continue
+        if not (actions := compiled[name].actions):
             limit.fail("'limit' is for 'restart', 'start', 'stop', 'run' and 'reboot'")
-        for action in compiled[name].actions:
-            other, _ = chosen.setdefault((action.tool, action.unit), (check, action))
-            theirs = other.item.mapping().get("limit")
-            if limit and theirs and parse(limit, Limit) != parse(theirs, Limit):
-                limit.fail(
-                    f"'{other.name}' does the same, and sets the limit for both to {theirs.text}"
-                )
-            if limit and not theirs:
-                chosen[action.tool, action.unit] = check, action
-    for check, action in chosen.values():
-        rule: Values = {"tools": f"{host}.{action.tool}", "action": "allow", "args": action.args}
-        if action.tool != "reboot":
-            rule["limit"] = check.keys.get("limit", LIMIT)
-        elif len(compiled[check.name].actions) == 1 and "limit" in check.item.mapping():
-            rule["limit"] = check.keys["limit"]
-        yield parse(Item.of(rule, check.item.place), Rule)
+        # Beside other steps, a reboot keeps the tighter limit that the gate gives it.
+        for action in [one for one in actions if one.tool != "reboot"] or actions:
+            other, theirs = stated.setdefault((action.tool, action.unit), (name, limit))
+            if parse(limit, Limit) != parse(theirs, Limit):
+                limit.fail(f"'{other}' does the same, and sets the limit for both to {theirs.text}")
+
+    def rule(check: Check, action: Action) -> Rule:
+        keys: Values = {"tools": f"{host}.{action.tool}", "action": "allow", "args": action.args}
+        if found := stated.get((action.tool, action.unit)):
+            keys["limit"] = found[1]
+        elif action.tool != "reboot":
+            keys["limit"] = usual
+        return parse(Item.of(keys, check.item.place), Rule)
+
+    return {
+        name: tuple(rule(check, one) for one in compiled[name].actions)
+        for name, check in checks.items()
+    }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from edged.checks import reads, repairs
-from edged.checks.check import Check
+from edged.checks.check import REPAIR_KEYS, SHARED_KEYS, Check
 from edged.checks.conditions import conditions
 from edged.core.data import Values
 from edged.core.errors import suggest
@@ -23,6 +23,11 @@ def workflow_of(check: Check, host: str, adapters: Mapping[str, str]) -> Values:
     if triggers and acts:
         _refuse_a_mixture(check)
         health = []
+    if triggers and not health and (count := check.item.mapping().get("fail")):
+        count.fail("'changed' and 'match' fire at once, so 'fail' would have no effect")
+    parent = check.parent
+    if parent and not triggers and _adds_nothing(check, parent):
+        check.item.fail(f"this fails only when '{parent.name}' does, which mutes it; remove 'of'")
     if not health and not triggers:
         example = "below: 90%" if check.kind_name == "disk" else "process: collector"
         check.item.fail(f"'{check.name}' has nothing to test; give it a key such as '{example}'")
@@ -63,6 +68,12 @@ def _watch(check: Check, triggers: list[Values], *, has_health: bool) -> Values:
     if triggers:
         watch.setdefault("clear", 1)
     return watch
+
+
+def _adds_nothing(check: Check, parent: Check) -> bool:
+    same_target = (check.kind_name, check.subject) == (parent.kind_name, parent.subject)
+    tests = check.item.mapping().keys() - {check.kind_name, "of", "description", "count"}
+    return same_target and tests <= {*REPAIR_KEYS, *SHARED_KEYS}
 
 
 def _refuse_a_mixture(check: Check) -> None:

@@ -51,6 +51,7 @@ class Journal(Protocol):
     """One run's entries, in order."""
 
     run: str
+    workflow: str
     options: RunOptions
     progress: Progress
     clock: Clock

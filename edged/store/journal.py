@@ -38,7 +38,7 @@ class RunJournal:
         self, database: Database, uptime_counter: UptimeCounter, row: RunRow, loaded: Loaded
     ):
         self.row = row
-        self.run = row.id
+        self.run, self.workflow = row.id, row.workflow
         self.options = row.options
         self.clock = uptime_counter.clock
         self.progress = loaded.progress

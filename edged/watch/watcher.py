@@ -37,6 +37,8 @@ BY = "watch"
 SAMPLE_TIMEOUT = 120
 """Seconds. A sample that has taken longer counts as an unknown sample, and again after as long."""
 
+_PENDING_WINDOWS = 3
+
 Hold: TypeAlias = str | Sample | None
 """Why a fault is not to be acted on: a mute, or the unknown sample that stands in for it."""
 
@@ -61,6 +63,7 @@ class Watcher:
         self._latest = next(iter(self._store.incidents.latest(1, name)), None)
         self._ring, self._state, self._notified_blind = Ring(self._clock), State(), False
         self._gave_up = False
+        self._pending_since = math.inf
         self._last_excused = -math.inf
         """When it was last muted or in its grace. A trend must fail on later readings alone."""
         self._disturbances = 0
@@ -196,7 +199,22 @@ class Watcher:
         elif isinstance(sample, OffTrend) and self._clock.now() < self._last_excused + sample.span:
             cause = f"{sample.cause}, but failures were ignored for some of that time"
             sample = Pending("unknown", cause, sample.readings)
-        return sample, hold
+        return self._unless_pending_too_long(sample, hold), hold
+
+    def _unless_pending_too_long(self, sample: Sample | None, hold: Hold) -> Sample | None:
+        """A trend that gaps or mutes keep from ever having a whole window is a blind one."""
+        now = self._clock.now()
+        if isinstance(sample, Pending) and not hold:
+            self._pending_since = since = min(self._pending_since, now)
+            spans = [span for one in self.watch.checks if one.trend for span in one.trend.spans]
+            if now - since > _PENDING_WINDOWS * (max(spans, default=0) + self.watch.spec.every):
+                cause = (
+                    f"{sample.cause}; it has had no whole window in {format_duration(now - since)}"
+                )
+                return Sample("unknown", cause, sample.readings)
+        elif sample and sample.verdict != "unknown" and not hold:
+            self._pending_since = math.inf
+        return sample
 
     async def _read(self, reading: Coroutine[object, object, T]) -> T | Sample:
         """In a task of its own, so that a tool that hangs or cancels it gives an unknown sample."""
@@ -331,6 +349,7 @@ class Watcher:
     def _disturb(self, phase: Phase, detail: str) -> None:
         self._state = machine.paused(self._state, phase, detail)
         self._disturbances += 1
+        self._pending_since = math.inf
         self.sampler.forget()
 
     def _pause(self) -> tuple[Phase, str] | None:

@@ -44,6 +44,13 @@ MISTAKES = {
     "{process: job, every: 0}": "at least 50ms",
     "{process: job, needs: other}": "no workflow or check of that name",
     "{of: c}": "'of' must name a check above this one",
+    "{of: fine, restart: job}": "fails only when 'fine' does",
+    "{process: /usr/bin/job}": "give only the program's name",
+    "{process: python3 job.py}": "use 'matching'",
+    "{file: /var/log/*.log}": "is not expanded",
+    "{process: job, restart: yes}": "write true, false or the unit's name",
+    "{process: job, run: /sbin/shutdown -r +5}": "write 'reboot: true'",
+    "{file: /a, match: x, run: /bin/x, fail: 3}": "'fail' would have no effect",
     "{matching: '('}": "not a valid pattern",
     "{http: example.org}": "must start with http:// or https://",
     "{http: 'http://me:secret@a/'}": "cannot hold a login",
@@ -73,6 +80,11 @@ def test_a_mistake_is_named_with_its_line(tmp_path, check):
         ("c: {load: 1}", "workflows: {c: {graph: board}}", "also the name of a workflow"),
         ("c: {load: 1}", "check_defaults: {restart: a}", "unknown key 'restart'"),
         ("c: {load: 1}", "devices: {host: {adapter: gpio, line: A}}", "rename this device"),
+        (
+            "c: {load: 1, reboot: true}",
+            "devices: {h: {adapter: host, reboot: false}}",
+            "has 'reboot: false'",
+        ),
         ("unit: {load: 1, start: /bin/x}", "", "'restart_unit', which is taken"),
         ("a-b: {program: /bin/x}\na_b: {program: /bin/y}", "", "'check_a_b', which is taken"),
         (
@@ -118,11 +130,21 @@ def test_the_host_may_touch_only_what_the_checks_and_its_own_keys_name(tmp_path)
         with pytest.raises(Invalid, match="is not listed"):
             host.validate(tool, args)
 
-    def action(tool, unit, **how):
-        return site.spec.policy.judge(
-            f"board.{tool}", host.tools[tool].spec, {"unit": unit}, **how
-        ).action
+    def action(tool, unit, workflow="a", **how):
+        judge, spec = site.spec.policy.judge, host.tools[tool].spec
+        return judge(f"board.{tool}", spec, {"unit": unit}, workflow=workflow, **how).action
 
     assert action("restart_unit", "a.service") == "allow"
     assert action("restart_unit", "a.service", model_chosen=True) == "ask"
+    assert action("restart_unit", "a.service", "another") == "ask"
     assert action("restart_unit", "own.service") == action("stop_unit", "a.service") == "ask"
+
+
+def test_a_reboot_takes_the_limit_of_a_check_that_does_nothing_else(tmp_path):
+    checks = "a: {load: 1, restart: a, reboot: true, limit: 9 per 1h}\nb: {load: 2, reboot: true, limit: 1 per 1d}"
+    rules = load(tmp_path, checks)[0].spec.policy.defaults
+    assert [str(one.limit) for one in (*rules["a"], *rules["b"])] == [
+        "9 per 1h",
+        "1 per 1d",
+        "1 per 1d",
+    ]

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import threading
 from contextlib import suppress
 
 import psutil
@@ -18,13 +19,16 @@ devices:
   board:
     adapter: host
     simulated:
-      state: {process: {}, file: {}, lines: {}, disk: {}, curable: true}
+      state: {process: {}, file: {}, lines: {}, disk: {}, curable: true, says: "", unit: failed}
+      units: {job.service: "{{ unit }}"}
       probes:
         process: "{{ process }}"
         file: "{{ file }}"
         new_lines: "{{ lines }}"
         filesystem: "{{ disk }}"
-      rules: {on: restart, when: curable, set: {process: {}}}
+      rules:
+        - {on: restart|/opt/job, when: says, fail: exit 1, reply: "{{ says }}"}
+        - {on: restart, when: curable, set: {process: {}}}
   tank: {adapter: gpio, line: TANK, simulated: {state: {full: true}, active: full}}
   pump: {adapter: gpio, line: PUMP, direction: output, safe: inactive, simulated: {rules: {on: ^active, set: {full: true}}}}
 """
@@ -95,21 +99,20 @@ async def test_a_process_that_will_not_stop_is_not_started_a_second_time(tmp_pat
     assert [one.name() for one in psutil.process_iter()].count(job.name) == 1
 
 
-async def test_targets_that_hang_delay_no_other_check(tmp_path):
-    """More of them than the event loop has threads. None can answer before the test ends."""
+async def test_targets_that_hang_delay_no_other_check(tmp_path, monkeypatch):
+    """More of them than the event loop has threads. The resolver that hangs is simulated."""
+    released = threading.Event()
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: released.wait())
     with socket.create_server(("127.0.0.1", 0), backlog=99) as silent:
-        hung = [f"tcp: {silent.getsockname()[1]}, protocol: ssh", "program: sleep 999"]
-        for number in range(40):
-            os.mkfifo(tmp_path / f"pipe{number}")
-            hung.append(f"pidfile: pipe{number}")
+        hung = [f"tcp: '127.0.0.1:{silent.getsockname()[1]}', protocol: ssh", "program: sleep 999"]
+        hung += [f"dns: host{number}.invalid" for number in range(40)]
         checks = "".join(f"hung{at}: {{{keys}, timeout: 100s}}\n" for at, keys in enumerate(hung))
         async with checking(tmp_path, checks + "flag: {file: flag, every: 50ms}") as site:
             await until(lambda: site.watch("flag")["incident"])
             (tmp_path / "flag").touch()
             await until(lambda: site.watch("flag")["state"] == "healthy")
             assert site.watch("hung0")["sample"] is site.watch("hung1")["sample"] is None
-    for pipe in tmp_path.glob("pipe*"):
-        os.close(os.open(pipe, os.O_RDWR))
+    released.set()
 
 
 async def test_each_new_line_of_a_log_is_reported_once_through_rotation(tmp_path):
@@ -131,15 +134,17 @@ async def test_each_new_line_of_a_log_is_reported_once_through_rotation(tmp_path
                 file.write("ERROR, but harmless\nfine\nERROR {{ 1 }}\nERROR unfini")
 
         def rotate():
-            (new := tmp_path / "new").write_text("panic in a new file\n")
-            new.replace(log)
+            with log.open("a") as file:
+                file.write("shed\n")
+            log.rename(tmp_path / "log.1")
+            log.write_text("panic in a new file\n")
 
         def overwrite():
             with log.open("r+") as file:
                 file.write("ERROR after copytruncate, and longer than before\n")
 
         assert await reported_after(append) == "ERROR {{ 1 }}"
-        assert await reported_after(rotate) == "panic in a new file"
+        assert await reported_after(rotate) == "ERROR unfinished\npanic in a new file"
         assert await reported_after(overwrite) == "ERROR after copytruncate, and longer than before"
 
 
@@ -223,3 +228,58 @@ async def test_a_trend_takes_the_units_of_its_reading(tmp_path):
             await site.after(60, disk={"used": 10**9 + minute * 10**8}, full=False)
         found = {one.workflow for one in site.store.incidents.open()}
         assert found == {"filling", "stuck", "level"}
+
+
+@pytest.mark.parametrize(
+    ("action", "state", "reboots"),
+    [
+        ("restart: job", {"says": "Interactive authentication required."}, False),
+        ("restart: job", {"unit": "inactive LoadState=not-found"}, False),
+        ("start: /opt/job", {"says": "mkdir: /run/job: Permission denied"}, False),
+        ("start: /opt/job", {"says": "job.pid: Read-only file system"}, False),
+        ("restart: job", {"says": "Job for job.service failed."}, True),
+        ("start: /opt/job", {"says": "no modem found"}, True),
+    ],
+)
+@virtual
+async def test_a_reboot_follows_only_a_restart_that_was_really_tried(
+    tmp_path, action, state, reboots
+):
+    async with simulated(tmp_path, f"job: {{process: job, {action}, reboot: true}}") as site:
+        await site.after(2 * 3600, process=DEAD, curable=False, **state)
+        assert ("run systemctl reboot" in commands(site)) == reboots
+
+
+@virtual
+async def test_a_running_process_with_no_stop_is_not_started_a_second_time(tmp_path):
+    async with simulated(tmp_path, "job: {process: job, memory: 1MB, start: /opt/job}") as site:
+        assert await site.after(300) == [(1, True)]
+        assert commands(site) == []
+
+
+@virtual
+async def test_a_board_that_has_just_started_is_given_its_time_before_a_reboot(tmp_path):
+    async with simulated(tmp_path, "job: {process: job, reboot: true, fail: 1}") as site:
+        await site.after(250, process=DEAD)
+        assert await site.after(3600, process={}) == [(1, False)]
+        assert commands(site) == []
+
+
+@virtual
+async def test_checks_that_run_one_script_share_its_limit_and_say_how_it_failed(tmp_path):
+    checks = "a: {process: a, run: /opt/job, again: 1m}\nb: {process: b, run: /opt/job, again: 1m}"
+    async with simulated(tmp_path, checks) as site:
+        await site.told()
+        await site.after(3000, process=DEAD, says="no modem found")
+        assert commands(site) == ["run /opt/job"] * 3
+        assert "The command exited with status 1: no modem found" in str(await site.told())
+
+
+@virtual
+async def test_a_trend_that_a_mute_never_lets_fill_says_that_it_is_blind(tmp_path):
+    checks = "full: {disk: /, mean: {over: 1d, below: 50%}, mute: 02:00-03:00, every: 10m}"
+    async with simulated(tmp_path, checks) as site:
+        await site.told()
+        assert await site.after(4 * 86400, disk={"percent": 99}) == []
+        [notice] = await site.told()
+        assert "has had no whole window" in notice["text"]

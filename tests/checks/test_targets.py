@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+import signal
 import socket
 import ssl
 import subprocess
@@ -32,13 +33,18 @@ async def test_a_process_is_found_by_name_script_pattern_and_pidfile(tmp_path):
     program = unique_name(tmp_path)
     name, absent = program.name, f"{program.name}x"
     (python := tmp_path / f"{name}_a_long_python_script.py").write_text("input()")
-    (tmp_path / "garbled.pid").write_text("")
+    (tmp_path / "garbled.pid").write_text("a secret")
     with (
         running(program, 300) as job,
         running(sys.executable, "-u", python, stdin=subprocess.PIPE),
         running("tail", "-F", absent, stderr=subprocess.DEVNULL),
+        running(script(tmp_path / "edged", "sleep 300"), "run", f"{name}-dead"),
         running("true") as zombie,
+        running("sleep", 300) as frozen,
     ):
+        frozen.send_signal(signal.SIGSTOP)
+        await asyncio.to_thread(os.waitid, os.P_PID, frozen.pid, os.WSTOPPED)
+        (tmp_path / "frozen.pid").write_text(str(frozen.pid))
         await asyncio.to_thread(os.waitid, os.P_PID, zombie.pid, os.WEXITED | os.WNOWAIT)
         (tmp_path / "job.pid").write_text(f" {job.pid}\r\nmore lines, as PostgreSQL has\n")
         (tmp_path / "zombie.pid").write_text(str(zombie.pid))
@@ -46,7 +52,7 @@ async def test_a_process_is_found_by_name_script_pattern_and_pidfile(tmp_path):
             tmp_path,
             {
                 f"process: {name}": "healthy",
-                f"process: {program}": "healthy",
+                "pidfile: frozen.pid": ".* has been stopped by a signal",
                 f"process: {python.stem}": "healthy",
                 f"process: {absent}": f"the process {absent} is not running$",
                 f"process: {name[:-1]}": "the process .* is not running",
@@ -56,9 +62,10 @@ async def test_a_process_is_found_by_name_script_pattern_and_pidfile(tmp_path):
                 f"matching: '{name} 4'": f"a process matching /{name} 4/ is not running",
                 f"pidfile: job.pid, user: {os.getuid()}, group: {os.getgid()}": "healthy",
                 "pidfile: job.pid, user: nobody": ".*its user is .*, and not nobody",
+                f"matching: {name}-dead": "a process matching .* is not running",
                 "pidfile: zombie.pid": "the process of .* is not running",
                 "pidfile: missing.pid": "the process of .* is not running",
-                "pidfile: garbled.pid": "unknown: .*holds no process id",
+                "pidfile: garbled.pid": "unknown: .*holds no process id$",
             },
         )
 
@@ -182,7 +189,15 @@ async def test_a_web_server_is_judged_by_status_and_content_and_a_hung_one_fails
 
     kept = []
     with web_server(pages) as port, socket.create_server(("127.0.0.1", 0)) as hung:
-        async with await answers(b"SSH-2.0-x\r\n\r\n") as other, await answers(b"") as rude:
+        switch = (
+            b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 101 Switching\r\nUpgrade: websocket\r\n\r\n"
+        )
+        async with (
+            await answers(b"SSH-2.0-x\r\n\r\n") as other,
+            await answers(b"") as rude,
+            await answers(switch) as websocket,
+        ):
+            upgrades = f"http://127.0.0.1:{websocket.sockets[0].getsockname()[1]}"
             url, ports = f"http://127.0.0.1:{port}", [hung, *other.sockets, *rude.sockets]
             hangs, speaks_ssh, closes = (f"http://127.0.0.1:{s.getsockname()[1]}" for s in ports)
             await expect(
@@ -198,6 +213,7 @@ async def test_a_web_server_is_judged_by_status_and_content_and_a_hung_one_fails
                     f"http: '{url}/café?a=1', headers: {{host: a.example}}, contains: ^a.ex": "healthy",
                     f"http: '{url}/huge', contains: x": "healthy",
                     f"http: '{hangs}', timeout: 200ms": ".*: no answer in 0.2s",
+                    f"http: '{upgrades}', status: 101, lacks: x, headers: {{Upgrade: websocket}}": "healthy",
                     f"http: '{closes}'": ".*: it closed the connection without a whole reply",
                     f"http: '{speaks_ssh}'": "unknown: .*its reply is not HTTP",
                     f"http: 'http://127.0.0.1:{free_port()}'": ".*: Connection refused",
@@ -247,7 +263,10 @@ def test_the_expiry_of_every_authority_on_this_machine_is_read_as_openssl_reads_
 
 async def test_ports_and_sockets_are_judged_by_their_answers(tmp_path):
     async def pong(reader, writer):
-        if await reader.readline() == b"PING\r\n":
+        if (request := await reader.readline()) == b"MORE\n":
+            writer.write(b"and then silence")
+            await reader.read()
+        if request == b"PING\r\n":
             writer.write(b"+PO")
             await writer.drain()
             await asyncio.sleep(0)
@@ -258,6 +277,7 @@ async def test_ports_and_sockets_are_judged_by_their_answers(tmp_path):
         def datagram_received(self, data, sender):
             udp.sendto(data, sender)
 
+    (syslog := socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)).bind(str(tmp_path / "datagrams"))
     udp, _ = await asyncio.get_running_loop().create_datagram_endpoint(Echo, ("127.0.0.1", 0))
     async with (
         await asyncio.start_server(pong, "127.0.0.1") as server,
@@ -271,9 +291,11 @@ async def test_ports_and_sockets_are_judged_by_their_answers(tmp_path):
                 f'tcp: {port}, send: "PING\\r\\n", expect: PANG': "unknown: .*does not match /PANG/",
                 f'tcp: {port}, send: "?\\n", expect: PONG': ".*closed the connection without a reply",
                 f"tcp: {port}, protocol: ssh, timeout: 200ms": ".*no answer in 0.2s",
-                f"tcp: {port}, reachable: false": f"{port} answers, and must not",
+                f"tcp: {port}, reachable: false": f"port {port} answers, and must not",
                 f"tcp: '127.0.0.1:{free_port()}'": ".*: Connection refused",
                 "socket: s, protocol: redis": "healthy",
+                f'tcp: {port}, send: "MORE\\n", expect: x, timeout: 3s': "unknown: .*does not match",
+                "socket: datagrams": "healthy",
                 "socket: missing": ".*: No such file or directory",
                 f"udp: {echo}, send: \"\\xff\\0\", expect: '\\xff\\x00'": "healthy",
                 f"udp: '127.0.0.1:{free_port()}'": ".*: Connection refused",
@@ -281,6 +303,7 @@ async def test_ports_and_sockets_are_judged_by_their_answers(tmp_path):
             },
         )
     udp.close()
+    syslog.close()
 
 
 async def test_mqtt_is_spoken_as_mosquitto_expects(tmp_path):
@@ -333,10 +356,10 @@ async def test_links_pings_names_and_mounts_in_a_namespace_with_no_way_out(tmp_p
     )
     found = json.loads(done.stderr.splitlines()[-1])
     assert found.pop("name").startswith("broker.invalid: its name does not resolve")
+    assert re.match("192.0.2.9: (no answer|it cannot be reached)", found.pop("far"))
     assert found == {
         "unplugged": "here is down",
         "near": "healthy",
-        "far": "192.0.2.9: no reply to 3 pings",
         "full": f"{tmp_path}/full: its used space is 95.7%, and must be below 90%",
         "inodes": f"{tmp_path}/full: its use of inodes is 20.0%, over the limit of 10%",
         "frozen": f"{tmp_path}/frozen is read-only",

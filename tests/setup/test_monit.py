@@ -79,9 +79,17 @@ MEANINGS = {
     + "if failed port 80 for 3 cycles then restart": f"p: {{{SCRIPTS}}}\np-tcp: {{of: p, tcp: 'localhost:80', restart: true, fail: 3}}",
     PROCESS
     + "if failed port 2 3 cycles then alert": f"p: {{{SCRIPTS}}}\np-tcp: {{of: p, tcp: 'localhost:2', fail: 3}}",
-    PROCESS + "if 2 restarts within 4 cycles then timeout": f"p: {{{SCRIPTS}, limit: 2 per 2m}}",
+    PROCESS + "if 2 restarts within 4 cycles then timeout": f"p: {{{SCRIPTS}, limit: 2 per 1h}}",
     'check process p matching "a b" start "/usr/sbin/service p start" stop "/usr/sbin/service q stop"': "p: {matching: a b, start: /usr/sbin/service p start, stop: /usr/sbin/service q stop}",
     'check process p matching p if exist then exec "/sbin/reboot"': "p: {matching: p, exists: false, reboot: true}",
+    'check host h address h if failed ping then alert if failed ping for 9 cycles then exec "/sbin/reboot"': "h: {ping: h}\nh-ping: {ping: h, reboot: true, fail: 9}",
+    PROCESS
+    + "if not exist then alert if not exist for 4 cycles then restart": f"p: {{pidfile: /p}}\np-pidfile: {{{SCRIPTS}, fail: 4}}",
+    PROCESS
+    + "if cpu > 9% then restart if failed port 1 then alert": f"p: {{{SCRIPTS}}}\np-cpu: {{of: p, cpu: 9%, restart: true}}\np-tcp: {{of: p, tcp: 'localhost:1'}}",
+    'check file f path /f if match "x" for 3 cycles then exec "/x"': "f: {file: /f, match: x}",
+    'check system s if swap > 9% then exec "/sbin/shutdown -r +1"': "s: {swap: 9%, reboot: true}",
+    "check host h address h if failed port 80 protocol http http headers [X-Api-Key: k] then alert": "h: {http: 'http://h/', status: {below: 500}}",
     "check file f path /f if size < 2 kB then alert": "f: {file: /f, size: {at_least: 2KiB}}",
     "check file f path /f if size >2MB then alert": "f: {file: /f, size: 2MiB}",
     "check file f path /f if timestamp newer than 2 hours then alert": "f: {file: /f, older_than: 2h}",

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from edged.devices import (
+    INTERNAL,
     Adapter,
     Board,
     Context,
@@ -99,6 +100,9 @@ class Host(Adapter):
             await self._machine.write(target, step.write(exchange.names), timeout)
             return "", {}
         status, output = 0, ""
+        if step.starts and (pid := await self._probes.find_process(step.starts, timeout)):
+            message = f"process {pid} is running, so it was not started again; it needs a 'stop'"
+            raise ToolError(INTERNAL, message, sent=False)
         if not step.stops:
             status, output = await self._run(step, target, exchange)
         elif pid := await self._probes.find_process(step.stops, timeout):
@@ -110,9 +114,10 @@ class Host(Adapter):
     async def _run(self, step: HostStep, command: list[str], exchange: Exchange) -> Finished:
         done = await self._machine.run(command, exchange.timeout, may_fork=exchange.writes)
         status, output = done
-        # A stop script often kills its own shell. A reading from a killed program is worthless.
-        counts = (status > 0 or exchange.writes) and failures.did_its_job(status, output)
-        if status and not (step.any_status and counts):
+        if status and step.any_status:
+            quoted, writes = self._quote(output), exchange.writes
+            failures.refuse_unless_it_worked(command[0], status, output, quoted, writes=writes)
+        elif status:
             code = "rejected" if status in step.rejects else "bad_reply"
             raise failures.of_program(code, command[0], status, output, self._quote(output))
         return done

@@ -46,6 +46,7 @@ _BUG_IN_SCRIPT = re.compile(
     r"|^\S+: (\d+: )?(can't open file|cannot open \S+\.sh)",
     re.MULTILINE | re.IGNORECASE,
 )
+_SANDBOXED = "Read-only file system"
 _NOT_RUN = (126, 127)
 """How a shell, env and the dynamic loader say that a program could not be started."""
 _PROCESS_FINDERS = {"pgrep", "pidof", "pkill", "ps", "killall", "fuser", "lsof"}
@@ -69,15 +70,31 @@ def of_file(error: OSError, path: str) -> ToolError:
 def of_program(code: str, program: str, status: int, output: str, quoted: str) -> ToolError:
     """The error for a non-zero exit status. It shows a fault only if the program could check."""
     message = f"{program} exited with status {status}: {quoted}"
-    if Path(program).name in _PROCESS_FINDERS and _processes_are_hidden():
+    if _is_blind(program):
         return ToolError(code, f"{message}; {_HIDDEN}", at_fault=False)
-    return ToolError(code, message, at_fault=status > 0 and did_its_job(status, output))
+    return ToolError(code, message, at_fault=status > 0 and _got_to_work(status, output))
 
 
-def did_its_job(status: int, output: str) -> bool:
-    """Whether a program that failed got as far as its work."""
+def refuse_unless_it_worked(
+    program: str, status: int, output: str, quoted: str, *, writes: bool
+) -> None:
+    """For a step that takes any status: raise if this one says nothing of the program's job."""
+    # A stop script often kills its own shell. A reading from a killed program is worthless.
+    ended = status > 0 or writes
+    if ended and _got_to_work(status, output) and not _is_blind(program):
+        if _SANDBOXED not in _end_of(output):
+            return
+        quoted += "; if edged's sandbox is the cause, see the drop-in scripts.conf"
+    raise ToolError(INTERNAL, of_program(INTERNAL, program, status, output, quoted).message)
+
+
+def _got_to_work(status: int, output: str) -> bool:
     broken = lacked_access(output) or _BUG_IN_SCRIPT.search(_end_of(output))
     return status not in _NOT_RUN and not broken
+
+
+def _is_blind(program: str) -> bool:
+    return Path(program).name in _PROCESS_FINDERS and _processes_are_hidden()
 
 
 def lacked_access(output: str) -> bool:
@@ -103,4 +120,7 @@ def refuse_hidden_path(path: str) -> None:
 
 
 def _processes_are_hidden() -> bool:
-    return not Path("/proc/1").exists()
+    try:
+        return not Path("/proc/1/stat").read_bytes()
+    except OSError as error:
+        return error.errno in (errno.ENOENT, errno.EACCES, errno.EPERM)

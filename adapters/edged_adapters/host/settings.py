@@ -89,6 +89,8 @@ class HostStep(Step, frozen=True, kw_only=True):
     """Take any exit status, and give the `status` and the `output` as the result."""
     stops: ProcessName | None = None
     """The step is skipped if this process is not running. Otherwise it lasts until that ends."""
+    starts: ProcessName | None = None
+    """The step is refused if this process is running."""
     file: Text | None = None
     write: Text | None = None
     expect: Pattern | None = None
@@ -97,8 +99,8 @@ class HostStep(Step, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if bool(self.run) == bool(self.file) or (self.write and not self.file):
             raise ValueError("give either 'run', or a 'file' to read or to 'write'")
-        if (self.any_status or self.stops) and not self.run:
-            raise ValueError("'any_status' and 'stops' go with 'run'")
+        if (self.any_status or self.stops or self.starts) and not self.run:
+            raise ValueError("'any_status', 'stops' and 'starts' go with 'run'")
         if self.expect:
             _refuse_templates(expect=self.expect.source)
         if self.file:

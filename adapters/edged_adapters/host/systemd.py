@@ -36,8 +36,12 @@ class Systemd:
         return _number((await self._show(unit, timeout)).get("ExecMainPID", ""))
 
     async def running_pid(self, unit: str, timeout: float) -> int:
-        """The id of the unit's main process. 0 if it has none at present."""
-        return _number((await self._show(unit, timeout)).get("MainPID", ""))
+        """The id of the unit's main process. 0 if the unit is not running."""
+        shown = await self._show(unit, timeout)
+        if not (pid := _number(shown.get("MainPID", ""))) and shown["ActiveState"] == "active":
+            message = f"{unit} is active, but has no main process; name the process or its pidfile"
+            raise ToolError(INTERNAL, message, sent=False)
+        return pid
 
     async def control(self, verb: str, unit: str, timeout: float) -> None:
         """Start, stop or restart a unit. systemctl waits, so after a failure nothing is pending."""

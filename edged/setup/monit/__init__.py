@@ -76,7 +76,7 @@ def _checks_of(
     for draft in drafts.all():
         is_first = draft is drafts.main or len(drafts.all()) == 1
         name = _unique(stem if is_first else f"{stem}-{_topic(draft)}", taken)
-        main = next(iter(checks)) if drafts.main and not is_first else None
+        main = next(iter(checks)) if drafts.main and not (is_first or draft.stands_alone) else None
         keys = ({"of": main} if main else {}) | draft.tests | draft.action | draft.watch
         if problem := _problem(({main: checks[main]} if main else {}) | {name: keys}):
             what = f"all of '{service.name}' is " * (draft is drafts.main)

@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+from edged.checks.repairs import is_a_reboot
 from edged.core.clock import format_duration
 from edged.core.data import Json, Values
 from edged.setup.monit.statements import Program, Rule, Service
@@ -13,7 +14,6 @@ _UNIT = r"(?P<unit>[\w:@][\w:@.-]*)"
 _VERB = r"(?P<verb>start|stop|restart)"
 _SERVICE_MANAGERS = (f"systemctl {_VERB} {_UNIT}", f"service {_UNIT} {_VERB}")
 _INIT_SCRIPT = f"/etc/(rc.d/)?init.d/{_UNIT} {_VERB}"
-_REBOOTS = re.compile(r"reboot|systemctl reboot|shutdown -r now")
 _PLAIN = re.compile(r"[\w@%+=:,./-]+")
 
 
@@ -56,7 +56,7 @@ def command(program: Program) -> Json:
 
 
 def _execute(program: Program) -> Values:
-    if _REBOOTS.fullmatch(_line_of(program)):
+    if is_a_reboot(program.arguments):
         return {"reboot": True}
     if unit := _unit_of(program, "restart"):
         return {"restart": unit}

@@ -14,6 +14,7 @@ STARTS = r"host|port(number)?|unix(socket)?|url|ping[46]?|icmp"
 _ALIASES = {"ntp3": "ntp", "https": "http", "smtps": "smtp", "imaps": "imap", "pops": "pop"}
 _REQUIRED = {">": "above", "<": "below", ">=": "at_least", "<=": "at_most", "!=": "not"}
 _OF_HTTP = ("status", "contains", "lacks", "headers")
+_SECRET = re.compile("auth|cookie|token|key|secret", re.IGNORECASE)
 _ESCAPES = {"r": "\r", "n": "\n", "t": "\t", "\\": "\\"}
 _IGNORED = "retry|size|address|method|username|password|database|secret|target|maxforward|checksum"
 
@@ -59,8 +60,15 @@ def _target(test: _Test) -> Values:
         raise Unsupported("it names no port")
     if test.protocol == "http" and test.kind == "tcp":
         authority = test.address.removesuffix(":443" if test.tls else ":80")
-        if "username" in test.left_out:  # without the login, a healthy server refuses
-            test.keys = {"status": {"below": 500}}
+        if {"username", "its login"} & set(
+            test.left_out
+        ):  # without the login, a healthy server refuses
+            kept = {
+                key: one
+                for key, one in test.keys.items()
+                if key not in ("contains", "lacks") and one
+            }
+            test.keys = kept | {"status": {"below": 500}}
             test.left_out.append("so any status below 500 passes")
         return {"http": f"http{'s' * test.tls}://{authority}/{test.path.removeprefix('/')}"}
     keys: Values = {test.kind: test.path if test.kind == "socket" else test.address}
@@ -145,7 +153,9 @@ def _read_http(words: Words, test: _Test) -> bool:
         test.keys["headers"] = {"Host": words.value()}
     elif words.take("http") and words.take("headers?"):
         pairs = re.findall(r"""([\w-]+)\s*:\s*(?:"([^"]*)"|([^,\]]*))""", words.value())
-        test.keys["headers"] = {name: quoted or bare.strip() for name, quoted, bare in pairs}
+        headers = {name: quoted or bare.strip() for name, quoted, bare in pairs}
+        test.keys["headers"] = {key: one for key, one in headers.items() if not _SECRET.search(key)}
+        test.left_out += ["its login"] * (test.keys["headers"] != headers)
     else:
         return False
     return True

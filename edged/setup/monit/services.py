@@ -31,6 +31,8 @@ class Draft:
     """With a target, unless that is the main check's."""
     action: Values = field(default_factory=dict)
     watch: Values = field(default_factory=dict)
+    stands_alone: bool = False
+    """It tests what the main check does, and so must not be muted by that."""
 
     @property
     def is_event(self) -> bool:
@@ -71,10 +73,18 @@ def draft(service: Service, found: Configuration, notes: list[Note]) -> Drafts:
         fail = " of ".join(map(str, dict.fromkeys(rule.cycles)))
         watch = {"fail": int(fail) if fail.isdecimal() else fail} if fail not in ("", "1") else {}
         for at, keys in enumerate(tests):
-            if main and not stated and keys.keys() <= {"exists", "up"}:
-                main, stated = Draft(service.place, main.tests | keys, action, watch), True
-            else:  # a restart will not renew a certificate
-                others.append(Draft(rule.place, keys, {} if at else dict(action), dict(watch)))
+            one = Draft(rule.place, keys, dict(action), dict(watch))
+            if at:  # a restart will not renew a certificate
+                one.action = {}
+            if one.is_event and one.watch:
+                notes.append(Note(rule.place, "events are not counted, so each is only an alert"))
+                one.action, one.watch = {}, {}
+            if main and keys.keys() <= {"exists", "up"}:
+                one.tests, one.stands_alone = _target(service) | keys, stated
+                if not stated:
+                    main, stated = one, True
+                    continue
+            others.append(one)
     if service.kind == "filesystem" and not any("changed" in one.tests for one in others):
         others.append(Draft(service.place, {"changed": "flags"}))  # as monit does unasked
     drafts = _merge(service, main, others, notes)
@@ -83,7 +93,7 @@ def draft(service: Service, found: Configuration, notes: list[Note]) -> Drafts:
     # The first that restarts says how, and sets the limit.
     restarting = [one for one in drafts.all() if restart and one.action == restart]
     for one in restarting:
-        if one is not restarting[0] and restarting[0] is drafts.main:
+        if restarting[0] is drafts.main and not (one is drafts.main or one.stands_alone):
             one.action = {"restart": True}
         elif limit:
             one.action = restart | {"limit": limit}
@@ -124,7 +134,8 @@ def _restart_limit(rule: Rule, cycle: int, notes: list[Note]) -> str:
     advice = "; 'reboot: true' reboots when restarts fail" if rule.program else ""
     text = f"this becomes a limit, after which edged waits, in place of '{rule.action}'{advice}"
     notes.append(Note(rule.place, text))
-    return f"{rule.test[0].text} per {format_duration(rule.cycles[-1] * cycle)}"
+    # monit would give up for good, so a short window would allow far more restarts than it does.
+    return f"{rule.test[0].text} per {format_duration(max(3600, rule.cycles[-1] * cycle))}"
 
 
 def _tests(rule: Rule, service: Service, found: Configuration, notes: list[Note]) -> list[Values]:
@@ -151,8 +162,7 @@ def _merge(service: Service, main: Draft | None, rules: list[Draft], notes: list
         else:
             others.append(one)
     if main:
-        # An alert joins it only if that would mute nothing else.
-        can_grow = bool(main.action) or len(others) == 1
+        can_grow = len(others) == 1  # or a failure of the added tests would mute the others
         if joins := next(
             (one for one in others if can_grow and _can_join(main, one, is_main=True)), None
         ):
@@ -163,6 +173,8 @@ def _merge(service: Service, main: Draft | None, rules: list[Draft], notes: list
             (one for one in others if one.tests.keys() & {"ping", "reachable"} == {"ping"}), None
         )
         others = [one for one in others if one is not main]
+        for one in others:
+            one.stands_alone = "ping" in one.tests
     elif service.kind == "program":
         program = service.scripts["test"]
         timeout = {"timeout": format_duration(program.timeout)} if program.timeout else {}
@@ -182,6 +194,7 @@ def _can_join(first: Draft, second: Draft, *, is_main: bool = False) -> bool:
     keys = [one.tests.keys() - {"file"} for one in (first, second)]
     return (
         (same_target or same_file)
+        and not (first.stands_alone or second.stands_alone)
         and (first.action, first.watch) == (second.action, second.watch)
         and not keys[0] & keys[1]
         and not (keys[0] | keys[1]) & _CHANGE_THE_MEANING

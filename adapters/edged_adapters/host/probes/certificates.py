@@ -3,14 +3,13 @@
 import asyncio
 import ssl
 from datetime import UTC, datetime
-from pathlib import Path
 
 from asn1crypto import parser, pem
 
 from edged.devices import ToolError, Values
-from edged_adapters.host import failures
 from edged_adapters.host.probes.addresses import split_address
 from edged_adapters.host.probes.connections import connect, describe, tls_context
+from edged_adapters.host.probes.files import open_regular
 from edged_adapters.host.probes.prober import Prober
 
 _MAX_FILE = 1 << 20
@@ -48,12 +47,8 @@ def _expiry(prober: Prober, expires: datetime) -> Values:
 
 def _read(path: str) -> datetime:
     """The first certificate of a PEM file, which may also hold a key and a chain."""
-    try:
-        with Path(path).open("rb") as file:
-            text = file.read(_MAX_FILE)
-    except FileNotFoundError:
-        failures.refuse_hidden_path(path)
-        raise
+    with open_regular(path) as file:
+        text = file.read(_MAX_FILE)
     try:
         blocks = pem.unarmor(text, multiple=True)
         return _not_after(next(body for kind, _, body in blocks if kind == "CERTIFICATE"))

@@ -39,9 +39,7 @@ async def http(
     async def get() -> Values:
         async with connect(prober, parts.address, tls, timeout) as (reader, writer):
             writer.write(client.send(request) + client.send(h11.EndOfMessage()))
-            while not isinstance(response := await _next_event(client, reader), h11.Response):
-                pass
-            body = bytearray()
+            response, body = await _response(client, reader), bytearray()
             while (contains or lacks) and len(body) < MAX_CONTENT:
                 if not isinstance(event := await _next_event(client, reader), h11.Data):
                     break
@@ -49,6 +47,18 @@ async def http(
         return {"status": response.status_code} | find_patterns(bytes(body), contains, lacks)
 
     return {"status": 0, "contains": False, "lacks": False} | await attempt(url, get, timeout)
+
+
+async def _response(
+    client: h11.Connection, reader: asyncio.StreamReader
+) -> h11.Response | h11.InformationalResponse:
+    """The final one. After a switch of protocol, as to a WebSocket, no other will come."""
+    while True:
+        event = await _next_event(client, reader)
+        assert isinstance(event, h11.Response | h11.InformationalResponse)
+        if event.status_code >= 200 or event.status_code == 101:
+            return event
+        await asyncio.sleep(0)  # a server may send these without end
 
 
 async def _next_event(client: h11.Connection, reader: asyncio.StreamReader) -> object:

@@ -1,5 +1,7 @@
 """Pings a host."""
 
+import asyncio
+
 import icmplib
 
 from edged.devices import INTERNAL, ToolError, Values
@@ -8,15 +10,27 @@ from edged_adapters.host.probes.prober import Prober
 
 
 async def ping(prober: Prober, host: str, count: int, timeout: float) -> Values:
-    """It stops at the first reply. A name's addresses take turns, and the tries share `timeout`."""
+    """It stops at the first reply, however late. A name's addresses take turns."""
 
     async def until_answered() -> Values:
         addresses = await resolve(prober, host, timeout)
         tries = max(count, len(addresses))
-        for number in range(tries):
-            if seconds := await _once(addresses[number % len(addresses)], timeout / (tries + 0.5)):
-                return {"seconds": round(seconds[0], 4)}
-        raise Unreachable(f"no reply to {tries} ping{'s' * (tries > 1)}")
+        interval = min(1, timeout / 2 / tries)
+
+        async def one(number: int) -> list[float]:
+            await asyncio.sleep(number * interval)
+            return await _once(addresses[number % len(addresses)], timeout)
+
+        pings = [asyncio.create_task(one(number)) for number in range(tries)]
+        try:
+            for finished in asyncio.as_completed(pings):
+                if seconds := await finished:
+                    return {"seconds": round(seconds[0], 4)}
+        finally:
+            for task in pings:
+                task.cancel()
+            await asyncio.gather(*pings, return_exceptions=True)
+        raise Unreachable("it cannot be reached")
 
     return await attempt(host, until_answered, timeout)
 

@@ -12,8 +12,9 @@ from typing import TypeVar
 
 import psutil
 
-from edged.devices import INTERNAL, Pattern, ToolError, Values, format_duration, shorten
+from edged.devices import INTERNAL, Pattern, ToolError, Values, format_duration
 from edged_adapters.host import failures
+from edged_adapters.host.probes.files import open_regular
 from edged_adapters.host.probes.prober import NO_OWNER, Counters, Prober, owner, percent
 
 T = TypeVar("T")
@@ -101,23 +102,24 @@ async def wait_for_end(prober: Prober, pid: int, timeout: float) -> None:
             while await read():
                 await asyncio.sleep(_POLL)
     except TimeoutError:
-        message = f"process {pid} is still running after {format_duration(timeout)}"
+        message = (
+            f"process {pid} is still running after {format_duration(timeout)}, so no more was done"
+        )
         raise ToolError("timeout", message) from None
 
 
 async def _read_pidfile(prober: Prober, path: str, timeout: float) -> int:
     def read() -> bytes:
         try:
-            with Path(path).open("rb") as file:
+            with open_regular(path) as file:
                 return file.read(100)
         except FileNotFoundError:
-            failures.refuse_hidden_path(path)
             return b"0"
 
     text = (await prober.machine.use_file(path, read, timeout)).decode(errors="replace")
     if not (found := re.match(r"\s*(\d{1,9})(\s|$)", text)):
         # The process may be running all the same, and must not be started a second time.
-        raise ToolError("bad_reply", f"{path} holds no process id: {shorten(text, 40)!r}")
+        raise ToolError("bad_reply", f"{path} holds no process id")
     return int(found[1])
 
 
@@ -198,4 +200,7 @@ def _is_named(name: str, found: psutil.Process) -> bool:
 
 
 def _runs(pattern: Pattern, found: psutil.Process) -> bool:
-    return bool(pattern.search(" ".join(found.cmdline())[:4096] or found.name()))
+    """`edged run collector` must not be taken for the collector."""
+    words = found.cmdline()
+    is_edged = any(one.rpartition("/")[2] == "edged" for one in words[:3])
+    return not is_edged and bool(pattern.search(" ".join(words)[:4096] or found.name()))
