@@ -21,6 +21,7 @@ from edged.core.errors import suggest
 from edged.syntax import Duration, Pattern, Verdict, parse
 from edged.workflow.trends import TREND_KEYS
 
+_MAY_USE_CHILDREN = {"children", "total_cpu", "total_memory", "ok", "value"}
 _TAKE_A_TIMEOUT = ("ping", "dns", "connect", "http", "certificate")
 
 
@@ -77,7 +78,8 @@ def _read(check: Check, host: str, tool: str) -> Values:
 def arguments(check: Check, tool: str) -> Values:
     keys, kind = check.keys, check.kind
     if tool in ("process", "process_io"):
-        return dict(check.process or {})
+        alone = tool == "process" and not keys.keys() & _MAY_USE_CHILDREN
+        return dict(check.process or {}) | ({"family": False} if alone else {})
     args: Values = {kind.argument: check.subject} if kind.argument else {}
     patterns = {"content": ("contains", "lacks"), "http": ("contains", "lacks")}
     for key in (patterns | {"new_lines": ("match", "ignore")}).get(tool, ()):

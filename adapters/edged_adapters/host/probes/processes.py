@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 _INTERPRETER = re.compile(r"(python|pypy|perl|ruby|node|lua|php)[\d.]*|(ba|da|a)?sh")
 _MAX_REMEMBERED = 1000
+_MAX_COMMAND_LINE = 8192
 _POLL = 0.1
 _NOT_RUNNING: Values = (
     {"running": False, "state": ""}
@@ -31,17 +32,18 @@ _NOT_RUNNING: Values = (
 )
 
 
-async def process(prober: Prober, by: str, process: str, timeout: float) -> Values:
+async def process(prober: Prober, by: str, process: str, family: bool, timeout: float) -> Values:
     """CPU use is a share of what its threads could use, as in monit. So it is at most 100."""
+    measure = partial(_measure, family=family)
     if not (pid := await find(prober, by, process, timeout)):
         return _NOT_RUNNING
 
     async def count() -> Counters:
-        return (await _inspect(prober, pid, _measure, timeout))[1]
+        return (await _inspect(prober, pid, measure, timeout))[1]
 
     try:
-        result, counters, threads = await _inspect(prober, pid, _measure, timeout)
-        rates = await prober.rates(("cpu", pid), counters, count)
+        result, counters, threads = await _inspect(prober, pid, measure, timeout)
+        rates = await prober.rates(("cpu", pid, family), counters, count)
     except psutil.NoSuchProcess:  # it has just ended, and another may have taken its place
         if await find(prober, by, process, timeout):
             raise ToolError("bad_reply", f"process {pid} was replaced while it was read") from None
@@ -134,7 +136,7 @@ async def _inspect(
         raise ToolError(INTERNAL, message, sent=False) from error
 
 
-def _measure(found: psutil.Process) -> tuple[Values, Counters, int]:
+def _measure(found: psutil.Process, *, family: bool) -> tuple[Values, Counters, int]:
     """Its readings, its CPU seconds, and the threads of all its family."""
     with found.oneshot():
         times, memory, threads = found.cpu_times(), found.memory_info().rss, found.num_threads()
@@ -148,7 +150,7 @@ def _measure(found: psutil.Process) -> tuple[Values, Counters, int]:
             "memory": memory,
         } | owner(found.uids().real, found.gids().real)
     children, total_memory, total_time = 0, memory, sum(times[:4])
-    for child in found.children(recursive=True):
+    for child in found.children(recursive=True) if family else ():  # which reads every process
         with suppress(psutil.NoSuchProcess), child.oneshot():
             total_memory += child.memory_info().rss
             total_time += sum(child.cpu_times()[:4])
@@ -164,17 +166,28 @@ def _measure(found: psutil.Process) -> tuple[Values, Counters, int]:
     return result, {"own": times.user + times.system, "total": total_time}, threads
 
 
-def _search(matches: Callable[[psutil.Process], bool], known: int) -> int:
+def _search(matches: Callable[[str, list[str]], bool], known: int) -> int:
+    """`matches` takes a name and a command line. They are read directly, for a slow board's sake."""
+
     def start_time(pid: int) -> float | None:
-        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
-            if matches(one := psutil.Process(pid)) and _is_alive(pid):
-                return one.create_time()
+        with suppress(psutil.Error, FileNotFoundError, ProcessLookupError, PermissionError):
+            name, line = _text_of(pid, "comm").rstrip("\n"), _text_of(pid, "cmdline").rstrip("\0")
+            if matches(name, line.split("\0" if "\0" in line else " ")) and _is_alive(pid):
+                return psutil.Process(pid).create_time()
         return None
 
     if known and start_time(known) is not None:
         return known
     found = [(began, pid) for pid in psutil.pids() if (began := start_time(pid)) is not None]
     return min(found)[1] if found else 0
+
+
+def _text_of(pid: int, file: str) -> str:
+    descriptor = os.open(f"/proc/{pid}/{file}", os.O_RDONLY)
+    try:
+        return os.read(descriptor, _MAX_COMMAND_LINE).decode(errors="replace")
+    finally:
+        os.close(descriptor)
 
 
 def _is_alive(pid: int) -> bool:
@@ -186,21 +199,18 @@ def _is_alive(pid: int) -> bool:
         return False
 
 
-def _is_named(name: str, found: psutil.Process) -> bool:
+def _is_named(wanted: str, name: str, words: list[str]) -> bool:
     """By the kernel's name for it, by its program, or by the script that it interprets."""
-    if found.name() == name:
+    program, arguments = words[0].rpartition("/")[2], words[1:]
+    if wanted in (name, program):
         return True
-    program, *arguments = found.cmdline() or [""]
-    if name in (program, program.rpartition("/")[2]):
-        return True
-    if not _INTERPRETER.fullmatch(program.rpartition("/")[2]) or "-c" in arguments[:1]:
+    if not _INTERPRETER.fullmatch(program) or "-c" in arguments[:1]:
         return False
     script = next((Path(one) for one in arguments if not one.startswith("-")), Path())
-    return name in (str(script), script.name, script.stem)
+    return wanted in (script.name, script.stem)
 
 
-def _runs(pattern: Pattern, found: psutil.Process) -> bool:
+def _runs(pattern: Pattern, name: str, words: list[str]) -> bool:
     """`edged run collector` must not be taken for the collector."""
-    words = found.cmdline()
     is_edged = any(one.rpartition("/")[2] == "edged" for one in words[:3])
-    return not is_edged and bool(pattern.search(" ".join(words)[:4096] or found.name()))
+    return not is_edged and bool(pattern.search(" ".join(words) or name))

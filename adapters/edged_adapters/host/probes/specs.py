@@ -84,7 +84,7 @@ PROBES = (
         "process",
         "processes",
         "Whether a process is running, and what it uses",
-        _PROCESS,
+        _PROCESS | {"family": _FLAG | {"default": True}},
         {"running": True, "pid": 100, "ppid": 1, "state": "sleeping", "uptime": 3600.0}
         | _OWNER
         | {"children": 0, "threads": 1, "memory": 10**7, "total_memory": 10**7}
