@@ -53,6 +53,10 @@ nav:
       - graphs/ros-lifecycle/README.md
       - graphs/ros-topic/README.md
       - graphs/service/README.md
+      - graphs/uplink-power-reboot/README.md
+      - graphs/uplink-power/README.md
+      - graphs/uplink-reboot/README.md
+      - graphs/uplink/README.md
       - graphs/usb-serial/README.md
   - Writing repairs:
       - site-file.md

@@ -4,6 +4,7 @@
 
 "Always reset" is a watchdog script: the repair's own health check and, when it fails, the biggest
 reset that the site has, with no limit or approval. It is given the same time to see a recovery.
+A check, or a repair that resets nothing, is run as it is in all three.
 """
 
 import json
@@ -44,6 +45,10 @@ RESETS = {
     "ros-lifecycle": [call("node.configure") | {"verify": "0s"}, call("node.activate")],
     "ros-topic": [call("host.restart_unit", unit="{{ inputs.unit }}")],
     "service": [call("host.restart_unit", unit="{{ inputs.unit }}")],
+    "uplink": [call("link.reconnect"), call("link.reset_radio")],
+    "uplink-power": [call("supply.pulse", duration="5s")],
+    "uplink-power-reboot": [call("supply.pulse", duration="5s"), call("host.reboot")],
+    "uplink-reboot": [call("host.reboot")],
     "usb-serial": [call("host.rebind_usb", port="{{ inputs.port }}")],
 }
 

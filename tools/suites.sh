@@ -23,6 +23,7 @@ has ip || wanted+=(iproute2)
 has monit || wanted+=(monit)
 has mosquitto || wanted+=(mosquitto)
 "$python" -c 'import ensurepip' 2>/dev/null || wanted+=(python3-venv)
+[ -e "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] || wanted+=(python3-dev)
 if is_root && is_bookworm; then mapfile -t -O "${#wanted[@]}" wanted < <(missing "${board[@]}"); fi
 
 if ((${#wanted[@]})) && is_root && has apt-get; then

@@ -147,8 +147,8 @@ def _options(check: Check) -> Iterator[Condition]:
                 check, key, number if is_id else key, int(item.text) if is_id else item.text
             )
     if item := keys.get("type"):
-        kind = parse(item, Literal["file", "directory", "fifo", "socket", "device"])  # type: ignore[arg-type]
-        yield _equal(check, "type", "type", str(kind))
+        kind: str = parse(item, Literal["file", "directory", "fifo", "socket", "device"])  # type: ignore[arg-type]
+        yield _equal(check, "type", "type", kind)
     if item := keys.get("mode"):
         if not (found := re.fullmatch(r"(?:0o?)?([0-7]{3,4})", item.string())):
             item.fail(f"'{item.text}' is not a file mode such as 0644")

@@ -66,8 +66,8 @@ def triggers(check: Check, host: str) -> Iterator[Values]:
         read = _read(check, host, "new_lines")
         read["with"]["after"] = "{{ previous.position | default('') }}"
         yield read | {"when": "result.count", "says": f"{name}: {{{{ result.text }}}}"}
-    elif item := keys.get("ignore"):
-        item.fail("'ignore' goes with 'match'")
+    elif ignore := keys.get("ignore"):
+        ignore.fail("'ignore' goes with 'match'")
 
 
 def _read(check: Check, host: str, tool: str) -> Values:

@@ -10,7 +10,6 @@ from edged.devices.binary import HEX, Layout, Payload
 from edged.devices.board import Board, Disk, Power, Readings, hottest, read_memory, read_power
 from edged.devices.bus import BusThread
 from edged.devices.functions import Functions, FunctionTool, load_python
-from edged.devices.mounts import volatile_file_system
 from edged.devices.ros import Ros
 from edged.devices.simulation import Script, Simulated
 from edged.syntax import (
@@ -76,5 +75,4 @@ __all__ = [
     "shorten",
     "spell",
     "suggest",
-    "volatile_file_system",
 ]

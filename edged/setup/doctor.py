@@ -50,8 +50,8 @@ def examine_board(file: Path, user: str | None, root: Path = Path("/")) -> Itera
         yield from _recipient(name, to, account, site.secrets)
     yield from _sandbox(unit)
     devices, state_dir = site.devices.values(), site.paths.state_dir
-    yield from map(Finding._make, recovery.rights(devices, state_dir, account.name, daemon, root))
-    yield Finding._make(recovery.watchdog(root))
+    yield from recovery.rights(devices, state_dir, account.name, daemon, root)
+    yield recovery.watchdog(root)
     yield from examine_checks(site, unit, account, root)
     try:
         free = board.read_memory(root / "proc")[1]

@@ -7,13 +7,10 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, TypeAlias
 
-from edged.devices import volatile_file_system
+from edged.devices import mounts
 from edged.devices.device import Device
-
-Result: TypeAlias = tuple[Literal["ok", "warning", "problem"], str, str, str]
-"""The level, the subject, the text and the fix."""
+from edged.setup.findings import Finding
 
 _REBOOT_ACTIONS = dict.fromkeys(
     ("org.freedesktop.login1.reboot", "org.freedesktop.login1.reboot-multiple-sessions"),
@@ -26,7 +23,7 @@ _OFF = re.compile(r"off|infinity|0+[a-z]*|")
 _INSTALL = "install edged-watchdog.conf, and run `systemctl daemon-reexec`"
 
 
-def watchdog(root: Path) -> Result:
+def watchdog(root: Path) -> Finding:
     """It reads sysfs, since opening the device would start its countdown."""
     settings = _systemd_settings(root)
     name = Path(settings.get("WatchdogDevice") or "watchdog0").name
@@ -48,13 +45,13 @@ def watchdog(root: Path) -> Result:
     else:
         seconds = _read(folder / "timeout")
         after = f"{seconds}s" if seconds else settings["RuntimeWatchdogSec"]
-        return "ok", "watchdog", f"{identity or name} resets a hung board after {after}", ""
-    return "warning", "watchdog", text, fix
+        return Finding("ok", "watchdog", f"{identity or name} resets a hung board after {after}")
+    return Finding("warning", "watchdog", text, fix)
 
 
 def rights(
     devices: Iterable[Device], state_dir: Path, user: str, daemon: int | None, root: Path
-) -> Iterator[Result]:
+) -> Iterator[Finding]:
     """What would stop a reboot or a network repair. `daemon` is the daemon's process id."""
     for device in (one for one in devices if not one.adapter.simulated):
         actions = dict(device.adapter.polkit_actions())
@@ -65,25 +62,25 @@ def rights(
             yield _permission(device.name, actions, user, daemon, root)
 
 
-def _lasting_store(name: str, state_dir: Path, root: Path) -> Iterator[Result]:
+def _lasting_store(name: str, state_dir: Path, root: Path) -> Iterator[Finding]:
     with suppress(OSError):
-        if kind := volatile_file_system(state_dir, root / "proc"):
+        if kind := mounts.volatile_kind(mounts.read("self", root / "proc"), state_dir):
             text = f"it will not reboot, since {state_dir} is on {kind} and the count would be lost"
-            yield "problem", name, text, "move 'state_dir' to a disk"
+            yield Finding("problem", name, text, "move 'state_dir' to a disk")
 
 
 def _permission(
     name: str, actions: dict[str, str], user: str, daemon: int | None, root: Path
-) -> Result:
+) -> Finding:
     try:
         lacking = [one for one in actions if not _is_granted(one, user, daemon, root)]
     except OSError as error:
         text = f"cannot check its polkit rules in {error.filename}: {error.strerror}"
-        return "warning", name, text, "run `edged doctor` as root"
+        return Finding("warning", name, text, "run `edged doctor` as root")
     if not lacking:
-        return "ok", name, f"polkit allows {user} what it needs", ""
+        return Finding("ok", name, f"polkit allows {user} what it needs")
     text = f"polkit does not allow {user} {', '.join(lacking)}"
-    return "problem", name, text, f"install polkitd, and {actions[lacking[0]]}"
+    return Finding("problem", name, text, f"install polkitd, and {actions[lacking[0]]}")
 
 
 def _is_granted(action: str, user: str, daemon: int | None, root: Path) -> bool:

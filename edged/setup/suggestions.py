@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from edged.core.data import Values
+from edged.devices import mounts
 from edged.setup.service import UNIT_FOLDERS
 from edged.syntax import one_line
 
@@ -45,10 +46,9 @@ def _disks(root: Path) -> Iterator[Suggestion]:
     """One for each writable disk, at the first place where it is mounted."""
     points: dict[str, str] = {}
     with suppress(OSError):
-        for line in (root / "proc/self/mounts").read_text(errors="replace").splitlines():
-            source, point, _, options, *_ = line.split()
-            if source.startswith("/dev/") and "rw" in options.split(",") and "\\" not in point:
-                points.setdefault(source, point)
+        for mount in mounts.read("self", root / "proc"):
+            if mount.source.startswith("/dev/") and not mount.read_only:
+                points.setdefault(mount.source, str(mount.point))
     for point in points.values():
         yield point, {"disk": point, "below": "90%", "writable": True}
 

@@ -11,11 +11,12 @@ from edged.core.data import plain
 from edged.core.errors import ToolError
 from edged.core.journal import RunOptions
 from edged.core.virtual import VirtualClock
-from edged.devices import volatile_file_system
+from edged.devices import mounts
 from edged.runtime import describe
 from edged.store import Store
 from edged_adapters.host import reboot
 from edged_adapters.host.machine import Machine
+from tests.support.mounts import mountinfo
 from tests.support.watching import virtual, watching
 
 DEVICES = """\
@@ -260,7 +261,7 @@ async def test_it_is_refused_if_the_count_would_not_survive_it(monkeypatch):
         async def run(self, arguments, timeout):
             pytest.fail("it asked for the reboot")
 
-    monkeypatch.setattr(reboot, "volatile_file_system", lambda folder: "tmpfs")
+    monkeypatch.setattr(mounts, "volatile_kind", lambda *_: "tmpfs")
     [tool] = reboot.tools(Unused(), SimpleNamespace(state_dir=Path("/run/edged")))
     with pytest.raises(ToolError, match="/run/edged is on tmpfs") as refused:
         await tool.run({}, 1)
@@ -268,7 +269,7 @@ async def test_it_is_refused_if_the_count_would_not_survive_it(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("mounts", "kind"),
+    ("table", "kind"),
     [
         ("rootfs / rootfs rw;/dev/sda1 / ext4 rw;tmpfs /run tmpfs rw", None),
         ("/dev/sda1 / ext4 rw;tmpfs /my\\040data tmpfs rw", "tmpfs"),
@@ -279,7 +280,7 @@ async def test_it_is_refused_if_the_count_would_not_survive_it(monkeypatch):
         ("overlay / overlay rw,upperdir=/upper;/dev/sda2 /my\\040data ext4 rw", None),
     ],
 )
-def test_which_folders_a_reboot_empties(tmp_path, mounts, kind):
+def test_which_folders_a_reboot_empties(tmp_path, table, kind):
     (tmp_path / "self").mkdir()
-    (tmp_path / "self/mounts").write_text(mounts.replace(";", " 0 0\n") + " 0 0\n")
-    assert volatile_file_system(Path("/my data/edged"), tmp_path) == kind
+    (tmp_path / "self/mountinfo").write_text(mountinfo(*table.split(";")))
+    assert mounts.volatile_kind(mounts.read("self", tmp_path), Path("/my data/edged")) == kind

@@ -12,6 +12,7 @@ from edged.setup.starter import write_starter
 from edged.site.site import Site
 from edged.workflow.catalogue import SHIPPED
 from tests.support.checks import load
+from tests.support.mounts import mountinfo
 
 SYSTEMD = SHIPPED.with_name("systemd")
 
@@ -32,8 +33,13 @@ def test_init_offers_a_check_for_each_service_disk_link_and_port_and_all_load(tm
             "usr/lib/systemd/system/vpn@.service": "[Service]\nType=notify",
             "usr/lib/systemd/system/once.service": "[Service]\nType=oneshot",
             "usr/lib/systemd/system/getty@.service": "[Service]",
-            "proc/self/mounts": "/dev/mmcblk0p2 / ext4 rw 0 0\n/dev/mmcblk0p1 /boot vfat ro 0 0\n"
-            "tmpfs /run tmpfs rw 0 0\n/dev/sda1 /var/data ext4 rw 0 0\n/dev/sda1 /srv ext4 rw 0 0",
+            "proc/self/mountinfo": mountinfo(
+                "/dev/mmcblk0p2 / ext4 rw",
+                "/dev/mmcblk0p1 /boot vfat ro",
+                "tmpfs /run tmpfs rw",
+                "/dev/sda1 /var/data ext4 rw",
+                "/dev/sda1 /srv ext4 rw",
+            ),
             "dev/serial/by-id/usb-u-blox: GNSS": "",
         }
         | {

@@ -7,6 +7,7 @@ import pytest
 from edged.core.clock import Clock
 from edged.setup import recovery
 from edged.site.site import Site
+from tests.support.mounts import mountinfo
 
 SHIPPED = Path(__file__).parents[2] / "systemd"
 DEVICE = "sys/class/watchdog/watchdog0"
@@ -67,6 +68,6 @@ def test_each_missing_right_names_the_shipped_rules_that_grant_it(tmp_path):
 
 
 def test_a_store_that_a_reboot_would_erase_is_a_problem_even_for_root(tmp_path):
-    write(tmp_path, {"proc/self/mounts": "tmpfs /var tmpfs rw 0 0\n"})
+    write(tmp_path, {"proc/self/mountinfo": mountinfo("tmpfs /var tmpfs rw")})
     [(level, subject, text, _)] = rights(tmp_path, "root")
     assert (level, subject, "/var/lib/edged is on tmpfs" in text) == ("problem", "host", True)

@@ -4,8 +4,7 @@ import errno
 import re
 from pathlib import Path
 
-from edged.devices import INTERNAL, ToolError
-from edged_adapters.host import mounts
+from edged.devices import INTERNAL, ToolError, mounts
 
 READ_ALL = "its service needs the drop-in read-all.conf"
 

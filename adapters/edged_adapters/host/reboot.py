@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from pathlib import Path
 
 from edged.devices import (
     INTERNAL,
@@ -11,8 +12,8 @@ from edged.devices import (
     ToolError,
     ToolSpec,
     Values,
+    mounts,
     shorten,
-    volatile_file_system,
 )
 from edged_adapters.host import failures
 from edged_adapters.host.machine import Machine
@@ -36,12 +37,8 @@ def tools(machine: Machine | SimulatedMachine, context: Context) -> list[Tool]:
 async def _request(
     machine: Machine | SimulatedMachine, context: Context, _args: Values, timeout: float
 ) -> Json:
-    if isinstance(machine, Machine) and (kind := volatile_file_system(context.state_dir)):
-        message = (
-            f"{context.state_dir} is on {kind}, so a reboot would erase the count of reboots; "
-            "move 'state_dir' to a disk"
-        )
-        raise ToolError(INTERNAL, message, sent=False)
+    if isinstance(machine, Machine):
+        _require_lasting(context.state_dir)
     status, output = await machine.run(["systemctl", "reboot"], timeout)
     if not status:
         return {}
@@ -53,3 +50,12 @@ async def _request(
         advice = "install 51-edged-reboot.polkit.rules, or see `systemd-inhibit --list`"
         raise ToolError(INTERNAL, f"{message}; {advice}", sent=False)
     raise ToolError("rejected", message)
+
+
+def _require_lasting(state_dir: Path) -> None:
+    if kind := mounts.volatile_kind(mounts.read("self"), state_dir):
+        message = (
+            f"{state_dir} is on {kind}, so a reboot would erase the count of reboots; "
+            "move 'state_dir' to a disk"
+        )
+        raise ToolError(INTERNAL, message, sent=False)

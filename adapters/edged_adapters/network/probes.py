@@ -37,15 +37,19 @@ async def ping(interface: str, address: Address, timeout: float) -> Answer:
         message = f"cannot ping: {error}; add edged's group to the sysctl net.ipv4.ping_group_range"
         raise ToolError(INTERNAL, message, sent=False) from None
     with icmplib.AsyncSocket(made) as icmp:
+        try:
+            sockets.bind(icmp.sock, interface)
+        except OSError as error:
+            sockets.raise_if_ours(error, f"ping {address}")
+            return _SILENT
         for sequence in range(_PINGS):
             request = icmplib.ICMPRequest(str(address), id=0, sequence=sequence)
             try:
-                sockets.bind(icmp.sock, interface)
                 icmp.send(request)
                 # Such a socket gets only its own replies, and a late one is as good as any.
                 (await icmp.receive(timeout=timeout / _PINGS)).raise_for_status()
-            except (OSError, icmplib.ICMPLibError) as error:
-                if isinstance(cause := error.__context__ or error, OSError):
+            except icmplib.ICMPLibError as error:
+                if isinstance(cause := error.__context__, OSError):
                     sockets.raise_if_ours(cause, f"ping {address}")
             else:
                 return Answer("accepted", "answers")

@@ -55,7 +55,8 @@ def import_monit(file: Path) -> Imported:
     _share_limits(named, notes)
     defaults = {"every": format_duration(found.cycle), "fail": 1}
     grace = {"grace": format_duration(found.delay)} if found.delay else {}
-    files = list(dict.fromkeys(one.place.file for one in (*tokens, *notes)))
+    places = [token.place for token in tokens] + [note.place for note in notes]
+    files = list(dict.fromkeys(place.file for place in places))
     notes.sort(key=lambda note: (files.index(note.place.file), note.place.line))
     checks = dict[Place, dict[str, Values]]()
     for service, own in named:

@@ -9,8 +9,9 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 from edged.devices import INTERNAL, Pattern, ToolError, Values, format_duration
 from edged_adapters.host import failures, log
@@ -54,7 +55,7 @@ async def file(prober: Prober, path: str, timeout: float) -> Values:
 async def checksum(prober: Prober, path: str, algorithm: str, timeout: float) -> Values:
     def read() -> Values:
         with open_regular(path) as opened:
-            return {"checksum": hashlib.file_digest(opened, algorithm).hexdigest()}  # type: ignore[arg-type]
+            return {"checksum": hashlib.file_digest(opened, algorithm).hexdigest()}
 
     return await _read(prober, f"the checksum of {path}", read, timeout)
 
@@ -145,7 +146,7 @@ def _position(inode: int, head: bytes, offset: int) -> str:
     return f"{inode}:{offset}:{zlib.crc32(head[:offset])}"
 
 
-def open_regular(path: str) -> BinaryIO:
+def open_regular(path: str) -> BufferedReader:
     """Reading a pipe or a device would take data from its real reader."""
     try:
         if not stat.S_ISREG(Path(path).stat().st_mode):

@@ -5,8 +5,8 @@ import stat
 from functools import partial
 from pathlib import Path
 
-from edged.devices import INTERNAL, ToolError, Values
-from edged_adapters.host import failures, mounts
+from edged.devices import INTERNAL, ToolError, Values, mounts
+from edged_adapters.host import failures
 from edged_adapters.host.probes.prober import Counters, Prober, percent
 
 _SECTOR = 512

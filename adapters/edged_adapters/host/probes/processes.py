@@ -167,7 +167,7 @@ def _measure(found: psutil.Process, *, family: bool) -> tuple[Values, Counters, 
 
 
 def _search(matches: Callable[[str, list[str]], bool], known: int) -> int:
-    """`matches` takes a name and a command line. They are read directly, for a slow board's sake."""
+    """`matches` takes a name and a command line. They are read directly, since psutil is slow."""
 
     def start_time(pid: int) -> float | None:
         with suppress(psutil.Error, FileNotFoundError, ProcessLookupError, PermissionError):
