@@ -53,6 +53,8 @@ class ToolSpec(Struct, frozen=True, kw_only=True):
     """
     reboots: bool = False
     """True if it reboots the board. It is then limited by default, and confirmed by the boot id."""
+    remote: bool = False
+    """True if it contacts any machine that its arguments name. `edged do` then leaves it out."""
 
     def resource_of(self, args: Values) -> str:
         """Return the resource that `args` name. Empty text means the whole device."""

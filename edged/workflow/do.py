@@ -59,9 +59,9 @@ async def run(task: Task) -> Step:
 
 
 def _callable(devices: Mapping[str, Device]) -> Iterator[ToolSpec]:
-    """The tools that a model may call: no raw ones, and none that a grammar cannot express."""
+    """The tools that a model may call: not raw or remote, and within what a grammar can say."""
     for name, spec in all_tools(devices).items():
         with suppress(Invalid):
             grammar.for_calls([spec])
-            if not spec.raw:
+            if not (spec.raw or spec.remote):
                 yield structs.replace(spec, name=name)

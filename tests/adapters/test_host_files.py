@@ -169,8 +169,11 @@ async def test_what_the_sandbox_hides_is_not_taken_to_be_gone(tmp_path, monkeypa
     finding = "{adapter: host, commands: {get: {effect: read, run: [./pgrep, uplink]}}}"
     async with direct(tmp_path, reading("/proc/99999999/status"), finding) as calls:
         assert [(await call.fails("get")).at_fault for call in calls] == [True, True]
-        exists = Path.exists
-        monkeypatch.setattr(Path, "exists", lambda path: str(path) != "/proc/1" and exists(path))
+        # What a process of another user looks like under ProtectProc=invisible.
+        read, gone = Path.read_bytes, tmp_path / "gone"
+        monkeypatch.setattr(
+            Path, "read_bytes", lambda path: read(gone if path.is_relative_to("/proc/1") else path)
+        )
         errors = [await call.fails("get") for call in calls]
         assert [(one.at_fault, "ProtectProc" in one.message) for one in errors] == [
             (False, True)

@@ -121,10 +121,11 @@ def test_what_is_left_out_is_listed_by_file_and_line_and_the_rest_is_kept():
     assert found.checks["key"] == {"file": "/etc/app/key", "mode": "0600", "user": "root"}
 
 
-def test_a_file_saved_on_windows_gives_the_same_checks(tmp_path):
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_file_saved_on_windows_gives_the_same_checks(newline, tmp_path):
     text = (HERE / "gateway.monitrc").read_text()
     (saved := tmp_path / "saved").write_text(
-        text.replace("    ", "\t"), "utf-8-sig", newline="\r\n"
+        text.replace("    ", "\t"), "utf-8-sig", newline=newline
     )
     assert import_monit(saved).checks == imported(tmp_path, text).checks
 

@@ -64,6 +64,14 @@ async def test_it_is_offered_neither_denied_nor_raw_tools(bench):
     }
 
 
+async def test_it_is_not_offered_the_reads_that_contact_other_machines(bench):
+    bench.model = ScriptedModel(None)
+    await bench.start({}, devices="  host: {adapter: host}\n", policy="")
+    await do(bench)
+    offered = {tool.name.removeprefix("host.") for tool in bench.model.asked[0].tools}
+    assert offered & {"disk", "ping", "dns", "connect", "http", "certificate"} == {"disk"}
+
+
 async def test_it_keeps_off_a_device_under_repair_and_off_no_other(bench, controller):
     bench.model = ScriptedModel(("relay.write", {"active": False}), DONE, FAN)
     repair = one_call(

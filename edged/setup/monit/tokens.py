@@ -1,6 +1,7 @@
 """Splits a monit control file, and those that it includes, into the words that matter."""
 
 import glob
+import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -90,7 +91,8 @@ class Reader:
 def _split(source: Source) -> Iterator[Token]:
     if b"\0" in source.content:
         raise Invalid("not readable as text; save it as UTF-8", place=Place(source.file))
-    text, at, line = source.content.decode("utf-8-sig", "replace"), 0, 1
+    text = io.TextIOWrapper(io.BytesIO(source.content), "utf-8-sig", "replace").read()
+    at, line = 0, 1
     while at < len(text):
         place = Place(source.file, line)
         if not (found := _TOKEN.match(text, at)):

@@ -43,10 +43,10 @@ def _probe(
     healthy: Values,
     *,
     nullable: Sequence[str] = (),
-    raw: bool = False,
+    remote: bool = False,
     timeout: float = 5,
 ) -> Probe:
-    if raw:
+    if remote:
         args = args | {
             "within": {
                 "type": "number",
@@ -58,9 +58,9 @@ def _probe(
     returns = {key: _schema_of(one) for key, one in healthy.items()}
     returns |= {key: {"type": [returns[key]["type"], "null"]} for key in nullable}
     spec = ToolSpec(
-        name=name, effect="read", description=description, args=args, returns=returns, raw=raw
+        name=name, effect="read", description=description, args=args, returns=returns, remote=remote
     )
-    return Probe(spec, module, healthy, _LONGEST_WAIT if raw else timeout)
+    return Probe(spec, module, healthy, _LONGEST_WAIT if remote else timeout)
 
 
 def _zeros(names: str) -> Values:
@@ -167,7 +167,7 @@ PROBES = (
         | _zeros("upload download upload_packets download_packets errors"),
         nullable=("speed", "saturation"),
     ),
-    # These reach other machines, and wait `within` seconds. As they are raw, `edged do` omits them.
+    # These reach other machines, and wait `within` seconds.
     _probe(
         "ping",
         "ping",
@@ -177,7 +177,7 @@ PROBES = (
             "count": {"type": "integer", "minimum": 1, "maximum": 20, "default": 3},
         },
         _REACHED,
-        raw=True,
+        remote=True,
     ),
     _probe(
         "dns",
@@ -185,7 +185,7 @@ PROBES = (
         "Whether a name resolves",
         {"name": _text(pattern=r"^\S+$")},
         _REACHED | {"addresses": "192.0.2.1"},
-        raw=True,
+        remote=True,
         timeout=15,
     ),
     _probe(
@@ -196,7 +196,7 @@ PROBES = (
         | {"send": _text(""), "expect": _text("")}
         | _TRUST,
         _REACHED,
-        raw=True,
+        remote=True,
     ),
     _probe(
         "http",
@@ -207,7 +207,7 @@ PROBES = (
         | _PATTERNS
         | _TRUST,
         _REACHED | {"status": 200} | _FOUND,
-        raw=True,
+        remote=True,
     ),
     _probe(
         "certificate",
@@ -215,6 +215,6 @@ PROBES = (
         "How long a server's certificate, or the one in a file, stays valid",
         {"of": _text(pattern=r"\S")} | _TRUST,
         {"valid": True, "error": "", "expires": "2100-01-01", "valid_for": 10.0**9},
-        raw=True,
+        remote=True,
     ),
 )
