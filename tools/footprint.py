@@ -1,6 +1,6 @@
 """What edged costs to leave running.
 
-    python tools/footprint.py [idle] [checks] [watches] [status] [runs] [floods]
+    python tools/footprint.py [idle] [start] [checks] [watches] [status] [runs] [floods]
 
 The UART is a real pty. This machine may have no GPIO or I2C, so those are simulated, with their
 libraries imported all the same. `make test-board` prints the memory on the kernel's own drivers.
@@ -123,6 +123,33 @@ def idle():
         assert {one["state"] for one in daemon.ask("status")["watches"]} == {"healthy"}
 
 
+def start():
+    """From the command to the first request at the controller, by turns with the bare imports."""
+
+    def edged():
+        daemon.stop()
+        heard, began = len(daemon.controller.received), time.perf_counter()
+        daemon.process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        while len(daemon.controller.received) == heard:
+            time.sleep(0.001)
+        return time.perf_counter() - began
+
+    def bare():
+        return timed(sys.executable, "-c", "import asyncio, apsw, msgspec, jinja2")
+
+    with running(watches(3, "1h"), "model: {name: default}") as daemon:
+        command = [sys.executable, *WITH_GPIOD, "serve", "-c", daemon.site]
+        rounds = [(bare(), edged()) for _ in range(15)]
+    peer, ours = map(statistics.median, zip(*rounds, strict=True))
+    print(f"start to first sample: {ours * 1000:.0f} ms, {ours / peer:.1f} times the bare imports")
+
+
+def timed(*command):
+    began = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - began
+
+
 def checks():
     """Twenty at the default period, beside the site of `idle`. The second site has every kind."""
     with tempfile.TemporaryDirectory() as name, web_server({"/": (200, "ready")}) as port:
@@ -192,11 +219,6 @@ def many_watches():
 
 
 def status():
-    def timed(*command):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - start
-
     with running({"main": QUICK, **watches(3, "10s")}) as daemon:
         daemon.settle(daemon.ask("run", workflow="main"))
         for stored in (1, 100_000):
@@ -277,10 +299,10 @@ def floods():
                     flood.sendall(b"[" * 1_000_000)
 
         for flood in (bomb, reply, message):
-            start = time.perf_counter()
+            began = time.perf_counter()
             assert flood() is None
             print(
-                f"{flood.__name__}: refused in {time.perf_counter() - start:.2f} s, "
+                f"{flood.__name__}: refused in {time.perf_counter() - began:.2f} s, "
                 f"peak {proc(daemon.process.pid, 'status', 'VmHWM') / 1000:.0f} MB"
             )
 
@@ -289,6 +311,7 @@ if __name__ == "__main__":
     os.environ["MALLOC_ARENA_MAX"] = "2"  # for the daemons, as in the shipped unit
     every = {
         "idle": idle,
+        "start": start,
         "checks": checks,
         "watches": many_watches,
         "status": status,

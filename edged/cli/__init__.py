@@ -1,71 +1,41 @@
 """The `edged` command. Each command imports what it needs, so that the quick ones stay quick."""
 
 import sys
+from pathlib import Path
+from typing import Any
 
-import click
-
-from edged.cli import (
-    approvals,
-    cases,
-    daemon,
-    evals,
-    fleet,
-    inspect,
-    models,
-    runs,
-    setup,
-    store,
-    switches,
-    why,
-)
-from edged.cli.common import ExitCode, config_option
-from edged.core import __version__
-from edged.core.data import printable
 from edged.core.errors import EdgedError, Invalid
-
-_SECTIONS = {
-    "Set up": (setup, models),
-    "Test a workflow": (evals,),
-    "The daemon": (daemon,),
-    "Runs": (runs,),
-    "Inspect": (why, inspect, fleet),
-    "Answer a run that is waiting": (approvals,),
-    "Allow or stop writes": (switches,),
-    "Teach the model": (cases,),
-    "The store": (store,),
-}
-
-
-class _Edged(click.Group):
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, modules in _SECTIONS.items():
-            with formatter.section(title):
-                commands = [one for module in modules for one in module.commands.commands.items()]
-                formatter.write_dl(
-                    [(f"{name:<11}", command.get_short_help_str(75)) for name, command in commands]
-                )
-
-
-@click.group(
-    cls=_Edged, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
-)
-@click.version_option(__version__, message="edged %(version)s")
-@config_option
-def cli() -> None:
-    """Keeps unattended boards and robots working.
-
-    Try `edged demo` first. `edged COMMAND --help` explains a command.
-    """
-
-
-for _modules in _SECTIONS.values():
-    for _module in _modules:
-        cli.commands.update(_module.commands.commands)
 
 
 def main() -> None:
     try:
-        cli(prog_name="edged")
+        _run()
     except EdgedError as error:
-        click.echo(f"edged: {printable(error.message)}", err=True)
+        from edged.cli.common import ExitCode
+        from edged.core.data import printable
+
+        print(f"edged: {printable(error.message)}", file=sys.stderr)
         sys.exit(ExitCode.INVALID if isinstance(error, Invalid) else ExitCode.FAILED)
+
+
+def _run() -> None:
+    """The usual forms of `serve` do without click and the other commands, which take 2 MB."""
+    from edged.cli.serve import run_daemon
+
+    match sys.argv[1:]:
+        case ["serve"]:
+            run_daemon(None, "text")
+        case ["serve", "-c" | "--config", file] | ["-c" | "--config", file, "serve"] if file:
+            run_daemon(Path(file), "text")
+        case _:
+            from edged.cli.group import cli
+
+            cli(prog_name="edged")
+
+
+def __getattr__(name: str) -> Any:
+    if name != "cli":
+        raise AttributeError(f"module 'edged.cli' has no attribute '{name}'")
+    from edged.cli.group import cli
+
+    return cli

@@ -1,9 +1,7 @@
 """Commands that run the daemon, or change it as a whole."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Literal
 
 import click
 from msgspec import structs
@@ -13,10 +11,12 @@ from edged.cli.common import (
     ExitCode,
     fetch_or_print,
     json_option,
+    named_site_file,
     read_object,
     say,
     site_file,
 )
+from edged.cli.serve import run_daemon
 from edged.core.data import Values, pairs
 from edged.views.site import Reloaded
 
@@ -33,25 +33,7 @@ commands = Commands()
 )
 def serve(form: Literal["text", "json"]) -> None:
     """Run the daemon in the foreground, until Ctrl-C or SIGTERM."""
-    # structlog would load these for its own colours, at over 4 MB that are never used.
-    with _hidden("rich"), _hidden("colorama"):
-        from edged import daemon
-        from edged.daemon import logs
-
-    logs.configure(form)
-    daemon.run(site_file())
-
-
-@contextmanager
-def _hidden(package: str) -> Iterator[None]:
-    """Within the block, importing a package that is not yet loaded fails."""
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault(package, None)
-    try:
-        yield
-    finally:
-        if modules[package] is None:
-            del modules[package]
+    run_daemon(named_site_file(), form)
 
 
 @commands.command()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from importlib.metadata import entry_points
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from edged.devices.commands import Command
 from edged.devices.device import Device
 from edged.devices.secrets import Secrets
 from edged.syntax import Item, Name, Source, Spec, Version, check_keys, keys_of, parse, yaml_files
+
+SHIPPED_ADAPTERS = ("can", "gpio", "host", "i2c", "modbus", "network", "python", "ros2", "uart")
 
 
 class Entry(Spec, frozen=True, kw_only=True):
@@ -40,13 +42,25 @@ class Profile(Spec, frozen=True, kw_only=True):
 
 
 def find_adapter(name: Name) -> type[Adapter]:
+    try:
+        return _shipped_adapter(name) if name in SHIPPED_ADAPTERS else _installed_adapter(name)
+    except ImportError as error:
+        raise Invalid(f"the adapter '{name}' cannot load: {error}", place=name.place) from error
+
+
+def _shipped_adapter(name: str) -> type[Adapter]:
+    """It has an entry point too, but reading those takes a megabyte and a search of the disk."""
+    adapter: type[Adapter] = getattr(import_module(f"edged_adapters.{name}"), name.capitalize())
+    return adapter
+
+
+def _installed_adapter(name: Name) -> type[Adapter]:
+    from importlib.metadata import entry_points
+
     installed = entry_points(group="edged.adapters")
     if name not in installed.names:
         raise Invalid(f"no adapter '{name}'{suggest(name, installed.names)}", place=name.place)
-    try:
-        adapter: type[Adapter] = installed[name].load()
-    except ImportError as error:
-        raise Invalid(f"the adapter '{name}' cannot load: {error}", place=name.place) from error
+    adapter: type[Adapter] = installed[name].load()
     return adapter
 
 

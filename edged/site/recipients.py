@@ -1,10 +1,9 @@
 """The site file's `notify`: who gets notifications, and how."""
 
 import re
-import ssl
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 from urllib.parse import urlsplit
 
 from msgspec import Meta
@@ -13,6 +12,9 @@ from edged.devices.secrets import Secrets
 from edged.site.bodies import Body
 from edged.store.outbox import Event
 from edged.syntax import Duration, Spec, program_path
+
+if TYPE_CHECKING:
+    import ssl
 
 TOPIC_LEVEL = re.compile(r"[\w.-]{1,64}")
 
@@ -100,7 +102,9 @@ class Recipient(Spec, frozen=True, kw_only=True):
         path = getattr(self, f"{key}_file")
         return secrets.read({key: path})[key] if path else None
 
-    def tls_context(self) -> ssl.SSLContext:
+    def tls_context(self) -> "ssl.SSLContext":
+        import ssl
+
         context = ssl.create_default_context(cafile=self.ca_file)
         if self.cert_file:
             context.load_cert_chain(self.cert_file, self.key_file)

@@ -6,16 +6,18 @@ import functools
 import ipaddress
 import os
 import socket
-import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from edged.devices import INTERNAL, ToolError, Values, format_duration
 from edged_adapters.host import failures
 from edged_adapters.host.probes.addresses import Address
 from edged_adapters.host.probes.prober import Prober
+
+if TYPE_CHECKING:
+    import ssl  # only a check that uses TLS pays for OpenSSL
 
 Stream: TypeAlias = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -37,11 +39,6 @@ async def attempt(target: object, work: Callable[[], Awaitable[Values]], timeout
     try:
         async with asyncio.timeout(timeout):
             result = {"reachable": True, "error": ""} | await work()
-    except ssl.SSLCertVerificationError as error:
-        # The server did answer, and a restart will not give it a better certificate.
-        advice = "renew it, or give 'ca_file' or 'insecure: true'"
-        message = f"the certificate of {target} is refused: {error.verify_message}; {advice}"
-        raise ToolError("bad_reply", message) from None
     except (OSError, Unreachable) as error:
         result = {"reachable": False, "error": describe(target, error, timeout)}
     return {"seconds": round(time.monotonic() - began, 3)} | result
@@ -53,14 +50,24 @@ def describe(target: object, error: Exception, timeout: float) -> str:
         return f"no answer in {format_duration(timeout)}"
     if isinstance(error, socket.gaierror):
         return f"its name does not resolve: {error.strerror}"
-    if isinstance(error, ssl.SSLError):
-        raise ToolError("bad_reply", f"{target} does not complete TLS: {error.reason or error}")
+    if type(error).__module__ == "ssl":
+        raise _tls_failure(target, error) from None
     if not isinstance(error, OSError) or not error.errno:
         return str(error) or "it closed the connection"
     if error.errno in _EDGEDS_OWN:
         message = f"edged cannot connect to {target}: {os.strerror(error.errno)}"
         raise ToolError(INTERNAL, message, sent=False)
     return os.strerror(error.errno)
+
+
+def _tls_failure(target: object, error: Exception) -> ToolError:
+    """The server did answer, and a restart will not give it a better certificate or cipher."""
+    if refusal := getattr(error, "verify_message", None):
+        advice = "renew it, or give 'ca_file' or 'insecure: true'"
+        message = f"the certificate of {target} is refused: {refusal}; {advice}"
+    else:
+        message = f"{target} does not complete TLS: {getattr(error, 'reason', None) or error}"
+    return ToolError("bad_reply", message)
 
 
 async def resolve(prober: Prober, host: str, timeout: float) -> list[str]:
@@ -75,7 +82,7 @@ async def resolve(prober: Prober, host: str, timeout: float) -> list[str]:
 
 @asynccontextmanager
 async def connect(
-    prober: Prober, to: Address | str, tls: ssl.SSLContext | None, timeout: float
+    prober: Prober, to: Address | str, tls: "ssl.SSLContext | None", timeout: float
 ) -> AsyncIterator[Stream]:
     """Connect to an address, or to the path of a Unix socket."""
     if isinstance(to, str):
@@ -110,7 +117,9 @@ async def _connect_to_any(hosts: list[str], to: Address, timeout: float) -> Stre
 
 
 @functools.lru_cache(maxsize=8)
-def tls_context(ca_file: str, *, insecure: bool) -> ssl.SSLContext:
+def tls_context(ca_file: str, *, insecure: bool) -> "ssl.SSLContext":
+    import ssl
+
     if insecure:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE

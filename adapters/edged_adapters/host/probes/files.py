@@ -1,7 +1,6 @@
 """Reads a file's properties, its checksum and its text."""
 
 import glob
-import hashlib
 import os
 import stat
 import zlib
@@ -53,6 +52,8 @@ async def file(prober: Prober, path: str, timeout: float) -> Values:
 
 
 async def checksum(prober: Prober, path: str, algorithm: str, timeout: float) -> Values:
+    import hashlib  # it loads OpenSSL
+
     def read() -> Values:
         with open_regular(path) as opened:
             return {"checksum": hashlib.file_digest(opened, algorithm).hexdigest()}

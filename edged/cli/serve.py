@@ -1,0 +1,61 @@
+"""Starts the daemon, without the libraries that its own libraries load only in case of need."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+_LAST_TESTED_PYTHON = (3, 13)
+_EXTRAS_OF_STRUCTLOG = ("better_exceptions", "colorama", "rich", "twisted")
+
+
+def run_daemon(named: Path | None, log_format: Literal["text", "json"]) -> None:
+    gc.disable()  # importing makes no garbage, but starts many collections
+    if "ssl" not in sys.modules and sys.version_info[:2] <= _LAST_TESTED_PYTHON:
+        import_asyncio_without_openssl()
+    # hashlib has hashes of its own, besides OpenSSL's. Whoever imports it later gets it whole.
+    with _hidden(*_EXTRAS_OF_STRUCTLOG, "_hashlib"):
+        from edged import daemon
+        from edged.daemon import logs
+        from edged.site.paths import find_site_file
+    for name in ("hashlib", "hmac"):
+        sys.modules.pop(name, None)
+    gc.freeze()
+    gc.enable()
+
+    logs.configure(log_format)
+    file = named or os.environ.get("EDGED_CONFIG")
+    daemon.run(find_site_file(Path(file) if file else None))
+
+
+def import_asyncio_without_openssl() -> None:
+    """asyncio then loads OpenSSL, which takes 5 MB, when it first needs it."""
+    with _hidden("ssl"):
+        from asyncio import base_events, sslproto
+
+    class Ssl:
+        def __getattr__(self, name: str) -> object:
+            if name == "SSLSocket" and "ssl" not in sys.modules:
+                return ()  # for an `isinstance` that cannot be true yet
+            import ssl
+
+            vars(sslproto)["SSLAgainErrors"] = ssl.SSLWantReadError, ssl.SSLSyscallError
+            return getattr(ssl, name)
+
+    vars(base_events)["ssl"] = vars(sslproto)["ssl"] = Ssl()
+
+
+@contextmanager
+def _hidden(*packages: str) -> Iterator[None]:
+    """Within the block, importing one of these fails, unless it is loaded already."""
+    modules: dict[str, Any] = sys.modules
+    absent = [name for name in packages if name not in modules]
+    modules |= dict.fromkeys(absent)
+    try:
+        yield
+    finally:
+        for name in absent:
+            del modules[name]
