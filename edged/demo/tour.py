@@ -15,6 +15,7 @@ from edged.core.errors import ModelError, Refused
 from edged.demo import commands
 from edged.demo.plant import FAULTS, Plant
 from edged.demo.process import Daemon
+from edged.model import libraries
 from edged.model.files import hub
 from edged.views import terminal
 from edged.views.events import AnyEvent, Called, StatusChanged
@@ -34,8 +35,7 @@ Try next:
 
 
 def run_demo(fault: str, says: str | None, *, with_model: bool, stay: bool) -> None:
-    if with_model:
-        _get_model()
+    with_model = with_model and _get_model()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="edged-demo-")))
@@ -61,12 +61,18 @@ def run_demo(fault: str, says: str | None, *, with_model: bool, stay: bool) -> N
             click.echo(_NEXT.replace("edged", _command()), nl=False)
 
 
-def _get_model() -> None:
+def _get_model() -> bool:
+    try:
+        libraries.require_llama()
+    except ModelError as error:
+        click.echo(f"The demo uses rules alone, because {error}.\n", err=True)
+        return False
     try:
         for name in hub.parts_of("default"):
             hub.pull(name, lambda text: click.echo(f"{text} (needed once)", err=True))
     except ModelError as error:
         raise ModelError(f"{error}. `edged demo --no-model` needs none") from error
+    return True
 
 
 def _command() -> str:

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from edged.core.errors import ModelError, ToolError
 from edged.devices.secrets import Secrets
+from edged.model import libraries
 from edged.model.files import cache
 from edged.syntax import Duration, Spec
 
@@ -50,6 +51,7 @@ class ModelSettings(Spec, frozen=True, kw_only=True):
 
     def files(self) -> tuple[Path, Path | None]:
         """The language model and, if there is one, the embedding model."""
+        libraries.require_llama()
         model = self.path or cache.usable(str(self.name))
         embedding = self.embedding or (
             cache.usable(cache.EMBEDDING) if cache.lookup(cache.EMBEDDING) else None

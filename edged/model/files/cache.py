@@ -1,7 +1,8 @@
-"""The folder in which a user's models are kept."""
+"""The folders in which models are kept: the user's, and that of the package edged-model."""
 
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,9 @@ from edged.core.data import Values
 from edged.core.errors import ModelError
 
 EMBEDDING = "default-embedding"
+
+PACKAGED = Path(sys.prefix, "models")
+"""Read-only. A model of the same name in the user's folder comes first."""
 
 
 class Installed(Struct, frozen=True):
@@ -25,7 +29,7 @@ class Installed(Struct, frozen=True):
 
     @property
     def path(self) -> Path:
-        return path_of(self.name)
+        return _find(self.name)
 
     def problem(self, *, thorough: bool = False) -> str | None:
         size = self.path.stat().st_size if self.path.exists() else 0
@@ -58,11 +62,12 @@ def checksum(path: Path) -> str:
 
 
 def lookup(name: str) -> Installed | None:
-    return _read(path_of(name).with_suffix(".json"))
+    return _read(_find(name).with_suffix(".json"))
 
 
 def installed() -> list[Installed]:
-    return list(filter(None, map(_read, sorted(folder().glob("*.json")))))
+    paths = {path.name: path for one in (PACKAGED, folder()) for path in one.glob("*.json")}
+    return list(filter(None, (_read(paths[name]) for name in sorted(paths))))
 
 
 def usable(name: str) -> Path:
@@ -73,6 +78,12 @@ def usable(name: str) -> Path:
     if problem := record.problem():
         raise ModelError(f"{record.path} {problem}; run `{pull}` to replace it")
     return record.path
+
+
+def _find(name: str) -> Path:
+    own = path_of(name)
+    candidates = (own, PACKAGED / own.name)
+    return next((one for one in candidates if os.access(one.with_suffix(".json"), os.F_OK)), own)
 
 
 def _read(path: Path) -> Installed | None:

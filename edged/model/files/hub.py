@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from edged.core.errors import Invalid, ModelError
+from edged.model import libraries
 from edged.model.files import cache
 from edged.model.files.recipes import RECIPES, TIERS, Recipe
 
@@ -38,6 +39,7 @@ def pull(name: str, say: Callable[[str], object], *, force: bool = False) -> cac
         record = None if force else cache.lookup(name)
         if record and not superseded(record) and not record.problem(thorough=True):
             return record
+        libraries.require_hub()
         work.mkdir(parents=True, exist_ok=True)
         with (cache.folder() / ".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -1,6 +1,7 @@
 """The part of llama.cpp's C interface that edged uses."""
 
 import ctypes
+import functools
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,6 +31,19 @@ def _keep_errors(level: int, text: bytes, _user: object) -> None:
         _errors.append(text.decode(errors="replace").strip())
 
 
+@functools.cache
+def _start() -> None:
+    """A build for several processors has a library for each, of which ggml loads the best.
+
+    It is told where they are, or it would run any that it found in the working directory.
+    """
+    c.llama_log_set(_keep_errors, ctypes.c_void_p())
+    folder = Path(c.llama_cpp._lib._name).parent
+    if any(folder.glob("libggml-cpu-*.so")):
+        c.llama_cpp._lib.ggml_backend_load_all_from_path(bytes(folder))
+    c.llama_backend_init()
+
+
 def log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max()
     return np.asarray(shifted - np.log(np.exp(shifted).sum()))
@@ -53,8 +67,7 @@ class Llama:
     """A model and one context for it. It lives as long as its process."""
 
     def __init__(self, path: Path, *, threads: int, context: int, embeddings: bool = False):
-        c.llama_log_set(_keep_errors, ctypes.c_void_p())
-        c.llama_backend_init()
+        _start()
         _errors.clear()
         loading = c.llama_model_default_params()
         # llama.cpp repacks the weights for this CPU, so a mapped file would be in memory twice.
