@@ -2,16 +2,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 MODELS := $(or $(EDGED_MODELS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edged/models)
 
-# edged has no use for llama.cpp's multimodal library, which is a third of the build.
-export CMAKE_ARGS ?= -DLLAVA_BUILD=OFF
+# edged has no use for llama.cpp's multimodal and common libraries, which are most of the build.
+export CMAKE_ARGS ?= -DLLAVA_BUILD=OFF -DCMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/tools/llama.cmake
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 # The tests start hundreds of Python processes, and each would compile edged again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-quick test-host test-ros test-network test-board test-board-model lint docs model format lock clean
+.PHONY: demo deb release test test-quick test-host test-ros test-network test-board test-release \
+	test-pythons lint docs model format lock clean
 
-demo: .venv/ready  ## A whole repair on simulated devices, with the real model
-	@$(BIN)/edged demo
+demo: .venv/edged  ## A whole repair on simulated devices, with the real model
+	@tools/demo.sh
+
+deb: .venv/ready model  ## The Debian packages for arm64 and amd64, in dist. It needs Debian 12
+	tools/deb.sh arm64 "$(MODELS)"
+	tools/deb.sh amd64 "$(MODELS)"
+
+release:  ## The wheel, the packages and their checksums, from a clean copy of HEAD, in dist/release
+	tools/release.sh
 
 test:  ## Every suite that this machine can run. As root, it installs their system packages
 	@PYTHON=$(PYTHON) tools/suites.sh
@@ -21,7 +29,7 @@ test-quick: .venv/ready  ## For everyday work: no model, and none of the slow te
 
 # Most tests wait on ptys and processes, so three share two cores well. The model needs both.
 test-host: export PATH := $(PATH):$(CURDIR)/.tools/bin
-test-host: model .tools/bin/llama-server  ## It also reports coverage
+test-host: .venv/ready model .tools/bin/llama-server  ## It also reports coverage
 	$(BIN)/pytest -n 3 -m "not model" --cov --cov-report= $(PYTEST_ARGS)
 	$(BIN)/pytest -m model --cov --cov-append --cov-report= $(PYTEST_ARGS)
 	$(BIN)/coverage report
@@ -33,13 +41,19 @@ test-network: .venv/ready .board/managers/ready  ## Real network managers, in na
 	EDGED_OWN_NETWORK=1 unshare --net --mount --uts --pid --fork --kill-child --mount-proc \
 		$(BIN)/pytest tests/network $(PYTEST_ARGS)
 
-test-board: .venv/ready .board/base/ready  ## The unit on an emulated ARM64 board. It needs root
-	tools/board/image.sh .board/base .board/disk
-	$(BIN)/pytest tests/board -m "not model" $(PYTEST_ARGS)
+test-board: .venv/ready .board/base/ready  ## The package on an emulated ARM64 board. It needs root
+	tools/deb.sh arm64
+	tools/board/image.sh .board/base .board/disk dist/edged_*_arm64.deb
+	$(BIN)/pytest tests/board -m "not release" $(PYTEST_ARGS)
 
-test-board-model: model .board/base/ready .board/llama/ready  ## One real decision there
-	tools/board/image.sh .board/base .board/disk "$(MODELS)" .board/llama/*.whl
-	$(BIN)/pytest tests/board -m model $(PYTEST_ARGS)
+# What CI has no time for. It needs root.
+test-release: deb .board/base/ready test-pythons  ## The packages on each distribution, and on the board
+	tools/board/image.sh .board/base .board/disk dist/edged_*_arm64.deb
+	$(BIN)/pytest tests/packages tests/board -m release $(PYTEST_ARGS)
+
+test-pythons:  ## The host tests on the other Pythons, with no llama.cpp
+	tools/other_python.sh 3.12
+	tools/other_python.sh 3.13
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -47,7 +61,7 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-model: .venv/ready
+model: .venv/llama
 	@$(BIN)/edged model pull
 
 docs: .venv/ready  ## The manual as a searchable site, in dist/site
@@ -72,23 +86,32 @@ clean:
 .board/managers/ready: tools/board/managers.sh
 	tools/board/managers.sh .board/managers
 
-.board/llama/ready: tools/board/llama.sh | .venv/ready
-	tools/board/llama.sh .board/llama
-	@touch $@
+.board/roots/%:
+	tools/board/root.sh $* $@
 
 # Without llama-server, the tests of the remote model are skipped.
 .tools/bin/llama-server:
 	@command -v llama-server >/dev/null || ! command -v micromamba >/dev/null || \
 		micromamba create --quiet --yes --prefix $(CURDIR)/.tools --channel conda-forge 'llama.cpp=*=cpu*'
 
-.venv/ready: pyproject.toml requirements-dev.txt
+# The environment grows in three stages, so that the demo need not wait for the later ones.
+PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirements-dev.txt
+
+.venv/edged: pyproject.toml requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "edged needs Python 3.11 or later: try make PYTHON=python3.11")'
-	@echo "==> Making a Python environment in .venv"
+	@echo "==> Installing edged in .venv"
 	@$(PYTHON) -m venv .venv
-	@echo "==> Installing llama.cpp. The first time, it is compiled: about 6 minutes on two cores,"
-	@echo "    longer on a small board. pip keeps the result."
-	@$(BIN)/pip install --no-deps -c requirements-dev.txt llama-cpp-python
-	@echo "==> Installing edged and the pinned development tools"
-	@$(BIN)/pip install --quiet -r requirements-dev.txt
-	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@$(BIN)/python tools/requirements.py base | $(PIP_INSTALL) --no-compile hatchling editables -r /dev/stdin
+	@$(PIP_INSTALL) --no-deps --no-build-isolation --editable .
+	@touch $@
+
+.venv/llama: .venv/edged
+	@echo "==> Installing llama.cpp. The first time, it is compiled. pip keeps the result."
+	@$(BIN)/python tools/requirements.py model | $(PIP_INSTALL) --no-warn-conflicts -r /dev/stdin
+	@$(PIP_INSTALL) --no-deps llama-cpp-python
+	@touch $@
+
+.venv/ready: .venv/llama
+	@echo "==> Installing the pinned development tools"
+	@$(PIP_INSTALL) -r requirements-dev.txt
 	@touch $@

@@ -30,6 +30,7 @@ not_in_nav: /files/
 
 nav:
   - Home: README.md
+  - install.md
   - checks.md
   - monit.md
   - first-repair.md

@@ -44,12 +44,10 @@ class SerialPeer:
 
 
 class Board:
-    def __init__(self, folder):
-        self.folder, self._qemu = folder, None
+    def __init__(self, folder, hardware="", disk=BUILT / "disk"):
+        self.folder, self._hardware, self._qemu = folder, hardware, None
         self._machine = [
             "qemu-system-aarch64",
-            "-cpu",
-            "cortex-a72",
             "-smp",
             "2",
             "-m",
@@ -59,11 +57,13 @@ class Board:
             "-display",
             "none",
         ]
-        subprocess.run(["cp", "--sparse=always", BUILT / "disk", folder / "disk"], check=True)
+        subprocess.run(["cp", "--sparse=always", disk, folder / "disk"], check=True)
         # Its own device tree, but with names for the lines, and the power button's line set free.
         tree = folder / "board.dtb"
         subprocess.run(
-            [*self._machine, "-M", f"virt,dumpdtb={tree}"], check=True, capture_output=True
+            [*self._machine, "-cpu", "cortex-a72", "-M", f"virt,dumpdtb={tree}"],
+            check=True,
+            capture_output=True,
         )
         subprocess.run(["fdtput", "-r", tree, "/gpio-keys"], check=True)
         subprocess.run(
@@ -71,15 +71,15 @@ class Board:
             check=True,
         )
 
-    def boot(self, celsius=80):
+    def boot(self, celsius=80, cpu="cortex-a72"):
         options = f"""
-            -M virt -dtb board.dtb -kernel {BUILT}/base/vmlinuz -initrd {BUILT}/base/initrd
+            -M virt -cpu {cpu} -dtb board.dtb -kernel {BUILT}/base/vmlinuz -initrd {BUILT}/base/initrd
             -drive file=disk,format=raw,if=virtio -serial file:console -device virtio-rng-pci
             -device virtio-serial-pci -device virtserialport,chardev=agent,name=agent
             -device pci-serial,chardev=uart -device qemu-xhci -mon monitor,mode=control
             -object can-bus,id=cb -device kvaser_pci,canbus=cb -device kvaser_pci,canbus=cb
             -blockdev {WORN_DISK} -device nvme,drive=worn,serial=worn
-            -trace pl061_set_output -D edges
+            -trace pl061_set_output -D edges {self._hardware}
         """.split()
         ends = {name: socket.socketpair() for name in ("agent", "uart", "monitor")}
         for name, (_, theirs) in ends.items():
@@ -95,20 +95,27 @@ class Board:
         self.controller = SerialPeer(ends["uart"][0], celsius)
         self._agent, self._monitor = (ends[name][0].makefile("rw") for name in ("agent", "monitor"))
         self.monitor("qmp_capabilities")
-        ends["agent"][0].settimeout(600)
+        self._agent_socket = ends["agent"][0]
+        self.await_boot()
+
+    def await_boot(self):
+        """The agent announces each boot, including one that the guest brings about by itself."""
+        self._agent_socket.settimeout(900)
         assert self._agent.readline(), (self.folder / "console").read_text()
-        ends["agent"][0].settimeout(PATIENCE)
-        self.shell("systemctl start edged || journalctl -b -n 60 --no-pager | (cat; false)")
+        self._agent_socket.settimeout(PATIENCE)
+        self.shell(
+            "! type edged || systemctl start edged || journalctl -b -n 60 --no-pager | (cat; false)"
+        )
 
     def cut_power(self):
         self._qemu.kill()
         self._qemu.wait()
 
-    def reboot(self):
+    def reboot(self, **options):
         """Cleanly. The agent may be stopped before it can reply."""
         print(json.dumps({"shell": "systemctl poweroff"}), file=self._agent, flush=True)
         self._qemu.wait(PATIENCE)
-        self.boot()
+        self.boot(**options)
 
     def monitor(self, command, **arguments):
         print(
@@ -162,9 +169,9 @@ class Board:
 
 
 @pytest.fixture(scope="module")
-def board(tmp_path_factory):
+def board(tmp_path_factory, request):
     """A new one for each file, so that the faults of one are not in the journal of the next."""
-    made = Board(tmp_path_factory.mktemp("board"))
+    made = Board(tmp_path_factory.mktemp("board"), getattr(request.module, "HARDWARE", ""))
     try:
         made.boot()
         yield made

@@ -16,7 +16,7 @@ def property_of(board, name, unit="edged"):
 
 
 def with_drop_ins(board, *names):
-    shipped = "/opt/edged/lib/python3.11/site-packages/edged/share/systemd/drop-ins"
+    shipped = "/usr/share/edged/systemd/drop-ins"
     copies = "".join(f"cp {shipped}/{name}.conf . && " for name in names)
     board.shell(
         f"mkdir -p /run/systemd/system/edged.service.d && cd $_ && rm -f * && {copies} systemctl daemon-reload && systemctl restart edged"
@@ -156,7 +156,7 @@ def test_cutting_the_power_mid_repair_repeats_nothing(board):
 
 def test_watching_real_drivers_writes_nothing(board):
     twelve_volts = "import smbus2; smbus2.SMBus(0).write_i2c_block_data(0x40, 2, [0x5D, 0xC2])"
-    board.shell(f"/opt/edged/bin/python -c '{twelve_volts}'")
+    board.shell(f"/usr/lib/edged/bin/python3 -c '{twelve_volts}'")
     board.shell(
         "systemctl stop edged && cp /etc/edged/idle.yaml /etc/edged/edged.yaml && systemctl start edged"
     )
@@ -172,13 +172,6 @@ def test_the_adapters_on_the_kernels_drivers(board):
     board.shell("systemctl stop edged")
     print(
         board.shell(
-            "cd /opt/tests && /opt/edged/bin/python -m pytest -q -p no:cacheprovider --tb=short"
+            "cd /opt/tests && /usr/lib/edged/bin/python3 -m pytest -q -p no:cacheprovider --tb=short"
         )
     )
-
-
-@pytest.mark.model
-def test_the_model_decides_inside_the_sandbox(board):
-    [decision] = board.finish(board.ask("run", workflow="triage"))["decisions"]
-    assert (decision["choice"], decision["by"]) == ("disk", "model"), decision["note"]
-    print(decision)

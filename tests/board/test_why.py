@@ -10,7 +10,7 @@ from tests.support.daemon import wait_for
 
 pytestmark = pytest.mark.timeout(3600)
 
-WHY = "/opt/edged/bin/edged why --no-model"
+WHY = "edged why --no-model"
 
 
 def why(board):

@@ -7,8 +7,18 @@ rm -rf "$out" && mkdir -p "$out"/apt/{lists/partial,cache} && cd "$out"
 
 mirror=http://deb.debian.org/debian
 mmdebstrap --quiet --variant=extract --arch=arm64 --hook-dir=/usr/share/mmdebstrap/hooks/merged-usr \
-  --include=base-files,base-passwd,bash,busybox-static,coreutils,dash,dbus,grep,iproute2,kmod,libgomp1,libstdc++6,mount,polkitd,python3,systemd,systemd-sysv,udev,util-linux \
-  bookworm root "$mirror"
+  --include=apt,base-files,base-passwd,bash,coreutils,dash,diffutils,findutils,grep,gzip,init-system-helpers,libc-bin,perl-base,sed,util-linux \
+  --include=busybox-static,dbus,iproute2,kmod,libgomp1,mount,polkitd,python3,systemd,systemd-sysv,udev \
+  --extract-hook="cp \"\$1\"/var/cache/apt/archives/*.deb '$out/apt/'" bookworm root "$mirror"
+
+# Their scripts have not run, so dpkg is told here that they are installed.
+mkdir -p root/var/lib/dpkg/{info,updates} && echo 1 >root/var/lib/dpkg/info/format && echo arm64 >root/var/lib/dpkg/arch
+for package in apt/*.deb; do
+  name=$(dpkg-deb --show --showformat='${Package}' "$package")
+  [ "$(dpkg-deb --field "$package" Multi-Arch)" != same ] || name+=:arm64
+  echo /. >"root/var/lib/dpkg/info/$name.list"
+  printf 'Status: install ok installed\n%s\n\n' "$(dpkg-deb --field "$package")"
+done >root/var/lib/dpkg/status
 
 echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm main" >apt/sources.list
 touch apt/status
@@ -54,6 +64,8 @@ chmod +x initramfs/init
 cp root/usr/share/base-passwd/passwd.master root/etc/passwd
 cp root/usr/share/base-passwd/group.master root/etc/group
 ln -sf dash root/bin/sh
+mkdir -p root/var/log/journal
+python3 -m compileall -qq -j0 -f --invalidation-mode unchecked-hash -s root -p / root/usr/lib/python3.11
 rm -rf root/var/run && ln -s /run root/var/run
-rm -rf root/usr/share/{doc,locale,man} root/var/cache/apt apt initramfs kernel stub ./*.deb
+rm -rf root/usr/share/{doc,locale,man} root/var/cache/apt/* apt initramfs kernel stub ./*.deb
 touch ready

@@ -1,7 +1,6 @@
 version: 1
 state_dir: /var/lib/edged
 socket: /run/edged/edged.sock
-model: {name: default, timeout: 1h}
 
 devices:
   host: {adapter: host, units: [example.service], usb: [1-1]}
@@ -38,7 +37,7 @@ devices:
     port: /dev/serial/by-id/usb-QEMU_QEMU_USB_SERIAL_1-if00-port0
     commands: *controller
 
-workflows: {tour: {}, dosing: {}, triage: {}}
+workflows: {tour: {}, dosing: {}}
 
 policy:
   rules:

@@ -1,0 +1,40 @@
+"""The manual's way from an installation with pip to the package."""
+
+import gzip
+import json
+import shutil
+
+import pytest
+
+from tests.docs.manual import Page
+from tests.support.packages import ROOT
+
+pytestmark = [pytest.mark.release, pytest.mark.timeout(3600)]
+
+SITE = "version: 1\nstate_dir: /var/lib/edged\nsocket: /run/edged/edged.sock\n"
+AS_WITH_PIP = f"""
+    mkdir -p /opt/edged/bin /etc/edged /etc/sysusers.d /etc/systemd/system/edged.service.d && cd /opt/systemd
+    install /bin/false /opt/edged/bin/edged && ln -s /opt/edged/bin/edged /usr/local/bin/
+    cp edged.sysusers /etc/sysusers.d/edged.conf && systemd-sysusers
+    cp drop-ins/ros2.conf /etc/systemd/system/edged.service.d/
+    printf '{SITE}' > /etc/edged/edged.yaml && cp edged.service /etc/edged/
+    systemctl enable /etc/edged/edged.service
+    install -d -o edged /var/lib/edged /run/edged && install -o edged /opt/edged.db /var/lib/edged/
+"""
+
+
+def test_the_site_file_and_the_store_are_taken_over(bookworm):
+    shutil.copytree(ROOT / "systemd", bookworm.folder / "opt/systemd")
+    store = gzip.decompress((ROOT / "tests/store/formats/2.db.gz").read_bytes())
+    (bookworm.folder / "opt/edged.db").write_bytes(store)
+    bookworm.shell(AS_WITH_PIP)
+    [steps] = [one for one in Page("docs/install.md").blocks("sh") if "disable" in one.text]
+    bookworm.shell(f"cd /opt\n{steps.text}")
+
+    enabled = bookworm.shell(
+        "readlink -e /etc/systemd/system/multi-user.target.wants/edged.service"
+    )
+    assert enabled == "/usr/lib/systemd/system/edged.service\n"
+    assert bookworm.shell("grep -rl /opt/edged /etc || true") == ""
+    assert bookworm.shell("cat /etc/edged/edged.yaml") == SITE
+    assert json.loads(bookworm.with_daemon("edged runs --json"))
