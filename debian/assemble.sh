@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fills debian/PACKAGE. Both packages share one virtual environment, in /usr/lib/edged.
+# Fills debian/PACKAGE. edged is a virtual environment in /usr/lib/edged, and edged-model adds to it.
 # usage: assemble.sh PACKAGE
 set -euo pipefail
 package=$1 root=debian/$1
@@ -32,6 +32,7 @@ list_bundled() {
 put() { install -D -m 644 "$1" "$root/$2"; }
 
 if [ "$package" = edged-model ]; then
+  site=$home/model-packages
   bundle model
   for shared in debian/edged/usr/lib/edged/site-packages/*; do rm -rf "${site:?}/${shared##*/}"; done
   list_bundled
@@ -50,7 +51,7 @@ printf 'home = /usr/bin\ninclude-system-site-packages = true\n' >"$home/pyvenv.c
 for version in "${pythons[@]}"; do
   mkdir -p "$home/lib/python$version" && ln -s ../../site-packages "$home/lib/python$version/"
 done
-install -D debian/set-up-python "$home/bin/set-up-python"
+install -D -t "$home/bin" debian/as-daemon debian/set-up-python
 printf '#!/usr/lib/edged/bin/python3 -P\nfrom edged.cli import main\n\nmain()\n' |
   install -D /dev/stdin "$root/usr/bin/edged"
 

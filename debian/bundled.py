@@ -11,6 +11,6 @@ def licence(metadata):
     return metadata.get("License-Expression") or classified or stated or "see its folder"
 
 
-print("Each one's licence is in its .dist-info folder, in /usr/lib/edged/site-packages.\n")
+print("Each one's licence is in its .dist-info folder, under /usr/lib/edged.\n")
 for one in sorted(distributions(path=sys.argv[1:]), key=lambda one: one.name.lower()):
     print(f"{one.name} {one.version}: {licence(one.metadata)}")

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if [ ! -e .venv/llama ]; then
+if [ ! .venv/llama -nt .venv/edged ]; then
   setsid nice make --no-print-directory model >.venv/model.log 2>&1 &
   building=$!
   trap 'kill -- -$building 2>/dev/null' EXIT

@@ -5,19 +5,22 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
 _LAST_TESTED_PYTHON = (3, 13)
 _EXTRAS_OF_STRUCTLOG = ("better_exceptions", "colorama", "rich", "twisted")
+_OWN_HASHES = ("_md5", "_sha1", "_sha2" if sys.version_info >= (3, 12) else "_sha256", "_sha3")
 
 
 def run_daemon(named: Path | None, log_format: Literal["text", "json"]) -> None:
     gc.disable()  # importing makes no garbage, but starts many collections
     if "ssl" not in sys.modules and sys.version_info[:2] <= _LAST_TESTED_PYTHON:
         import_asyncio_without_openssl()
-    # hashlib has hashes of its own, besides OpenSSL's. Whoever imports it later gets it whole.
-    with _hidden(*_EXTRAS_OF_STRUCTLOG, "_hashlib"):
+    # Most Pythons have hashes besides OpenSSL's. Whoever imports hashlib later gets it whole.
+    has_own_hashes = all(map(find_spec, _OWN_HASHES))
+    with _hidden(*_EXTRAS_OF_STRUCTLOG, *["_hashlib"] * has_own_hashes):
         from edged import daemon
         from edged.daemon import logs
         from edged.site.paths import find_site_file

@@ -106,8 +106,13 @@ def check(as_json: bool) -> None:
 def doctor(user: str | None, as_json: bool) -> None:
     """Check this board's ports, permissions and model, and say what to fix."""
     from edged.setup.doctor import examine_board
+    from edged.setup.service import Unit
 
-    findings = list(examine_board(site_file(), user))
+    # The models that count are the service's, and not those of whoever runs this.
+    unit, file = Unit(Path("/")), site_file()
+    if unit.environment("EDGED_CONFIG") == str(file.absolute()):
+        os.environ.setdefault("EDGED_MODELS", unit.environment("EDGED_MODELS") or "")
+    findings = list(examine_board(file, user))
     if as_json:
         print_json([one._asdict() for one in findings])
     for one in [] if as_json else findings:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edged.core.data import Values
+from edged.setup import polkit
 from edged.setup.findings import Finding
 from edged.setup.service import UNIT_FOLDERS, Account, Unit
 from edged.site.site import Site
@@ -118,10 +119,14 @@ class _Rights:
             yield Finding("problem", "", f"there is no unit {unit}", "correct 'restart'")
         if not self._account.uid:
             return
-        rules = root / "etc/polkit-1/rules.d"
-        fix = f'add "{unit}" to {rules}/50-edged.rules, a copy of {_FILES}/50-edged.polkit.rules'
-        if rules.exists() and not os.access(rules, os.R_OK):
+        rules = root / "etc/polkit-1/rules.d/50-edged.rules"
+        try:
+            if not polkit.has_rule(root, unit):
+                fix = f'add "{unit}" to {rules}, a copy of {_FILES}/50-edged.polkit.rules'
+                yield Finding("problem", "", f"no polkit rule lets edged restart {unit}", fix)
+            elif not polkit.is_installed(root):
+                fix = "install polkitd 0.106 or later, or the drop-in scripts.conf"
+                yield Finding("problem", "", f"no polkitd reads the rule for {unit}", fix)
+        except OSError:
             text = f"cannot see whether polkit lets edged restart {unit}"
             yield Finding("warning", "", text, "run `edged doctor` as root")
-        elif not any(unit.encode() in one.read_bytes() for one in rules.glob("*.rules")):
-            yield Finding("problem", "", f"no polkit rule lets edged restart {unit}", fix)

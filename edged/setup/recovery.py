@@ -10,6 +10,7 @@ from pathlib import Path
 
 from edged.devices import mounts
 from edged.devices.device import Device
+from edged.setup import polkit
 from edged.setup.findings import Finding
 
 _REBOOT_ACTIONS = dict.fromkeys(
@@ -18,7 +19,6 @@ _REBOOT_ACTIONS = dict.fromkeys(
 )
 _CONFIG_FOLDERS = ("usr/lib/systemd", "usr/local/lib/systemd", "run/systemd", "etc/systemd")
 """The last has the highest priority."""
-_RULE_FOLDERS = ("etc/polkit-1/rules.d", "usr/share/polkit-1/rules.d")
 _OFF = re.compile(r"off|infinity|0+[a-z]*|")
 _INSTALL = "install edged-watchdog.conf, and run `systemctl daemon-reexec`"
 
@@ -91,10 +91,7 @@ def _is_granted(action: str, user: str, daemon: int | None, root: Path) -> bool:
             # 0 is a yes, 1 and 2 are a no, and the rest mean that polkit could not be asked.
             if (status := subprocess.run(asking, capture_output=True, timeout=30).returncode) < 3:
                 return status == 0
-    folders = [folder for one in _RULE_FOLDERS if (folder := root / one).exists()]
-    files = [file for one in folders for file in one.iterdir() if file.suffix == ".rules"]
-    rules = (re.sub(r"(?m)^\s*//.*", "", one.read_text(errors="replace")) for one in files)
-    return any(f'"{action}"' in one and f'"{user}"' in one for one in rules)
+    return polkit.is_installed(root) and polkit.has_rule(root, action, user)
 
 
 def _systemd_settings(root: Path) -> dict[str, str]:

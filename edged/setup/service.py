@@ -13,6 +13,8 @@ from edged.core.errors import EdgedError
 
 UNIT_FOLDERS = ("etc/systemd/system", "run/systemd/system", "usr/lib/systemd/system")
 
+_WORD = re.compile(r'"[^"]*"|\S+')
+
 
 class Unit:
     """The installed `edged.service`. With none installed, it has no settings."""
@@ -35,6 +37,11 @@ class Unit:
 
     def value(self, key: str) -> str:
         return "".join(self._values[key][-1:])
+
+    def environment(self, name: str) -> str | None:
+        pairs = (one for line in self._values["Environment"] for one in _WORD.findall(line))
+        values = dict(one.strip('"').partition("=")[::2] for one in pairs)
+        return values.get(name)
 
     def is_on(self, key: str) -> bool:
         return self.value(key) in ("yes", "true", "on", "1")

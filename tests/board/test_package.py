@@ -14,6 +14,7 @@ from tests.support.packages import ROOT, UNKNOWN_FAULT, package
 pytestmark = [pytest.mark.release, pytest.mark.timeout(7200)]
 
 RELAY, LAMP = 0, 1
+LIBRARIES = "/usr/lib/edged/model-packages"
 APT = "DEBIAN_FRONTEND=noninteractive apt -y -qq"
 SITE = """\
 version: 1
@@ -97,7 +98,7 @@ def test_the_model_runs_on_a_cortex_a72_and_uses_dot_products_on_an_a76(board):
     def cause_and_library():
         said = board.shell("edged why --file /root.log --json 2>/dev/null")
         [finding] = json.loads(said)["findings"]
-        maps = board.shell(f'/usr/lib/edged/bin/python3 -c "{LOADED}"')
+        maps = board.shell(f'PYTHONPATH={LIBRARIES} /usr/lib/edged/bin/python3 -c "{LOADED}"')
         [library] = {word.rpartition("/")[2] for word in maps.split() if "libggml-cpu" in word}
         return finding["cause"], finding["by"], library
 
@@ -118,9 +119,7 @@ def test_the_model_decides_inside_the_sandbox(board):
 def test_the_model_can_be_removed_by_itself(board):
     board.shell(f"{APT} remove edged-model")
     assert "llama.cpp is not installed" in board.ask("status")["model"]["problem"]
-    assert (
-        board.shell("ls /usr/lib/edged/site-packages | grep -c 'llama\\|numpy'", check=False) == "0"
-    )
+    board.shell(f"test ! -e {LIBRARIES}")
 
 
 def test_an_upgrade_keeps_the_site_file_an_open_run_and_the_levels(board):

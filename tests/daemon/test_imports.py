@@ -69,6 +69,12 @@ def test_a_tool_gets_all_of_hashlib(start, tmp_path):
     assert daemon.settle(daemon.ask("call", tool="mine.derive"))["output"] == "77d6576238657b20"
 
 
+def test_it_starts_on_a_python_whose_only_hashes_are_openssls(start):
+    absent = "dict.fromkeys('_md5 _sha1 _sha2 _sha256 _sha512 _sha3'.split())"
+    daemon = start("", ("-c", f"import sys, edged.cli; sys.modules |= {absent}; edged.cli.main()"))
+    assert daemon.ask("status")["problems"] == []
+
+
 def test_asyncio_loads_openssl_when_a_connection_needs_it(tmp_path):
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("localhost").configure_cert(context)

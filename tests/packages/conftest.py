@@ -14,10 +14,19 @@ class Root:
     def __init__(self, suite, folder):
         self.suite, self.folder = suite, folder
 
-    def shell(self, script):
+    def shell(self, script, *, network=False):
         """In namespaces of its own, so that it has no network, and what it starts ends with it."""
         enter = 'mount --bind "$0" "$0" && mount -t proc none "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$0" bash -ec "$1"'
-        command = ["unshare", "--net", "--mount", "--pid", "--fork", "sh", "-c", enter]
+        command = [
+            "unshare",
+            *["--net"] * (not network),
+            "--mount",
+            "--pid",
+            "--fork",
+            "sh",
+            "-c",
+            enter,
+        ]
         environment = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/root", "LANG": "C.UTF-8"}
         done = subprocess.run(
             [*command, self.folder, script], capture_output=True, text=True, env=environment

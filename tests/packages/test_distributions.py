@@ -47,7 +47,7 @@ def test_the_model_works_and_loads_nothing_from_the_working_directory(root):
     said = root.shell(f"""
         {APT} install /opt/edged-model_*.deb > /dev/null
         cd /tmp && echo {shlex.quote(UNKNOWN_FAULT)} > log
-        cp /usr/lib/edged/site-packages/llama_cpp/lib/libggml-cpu-x64.so libggml-rpc.so
+        cp /usr/lib/edged/model-packages/llama_cpp/lib/libggml-cpu-x64.so libggml-rpc.so
         LD_DEBUG=files LD_DEBUG_OUTPUT=/tmp/loaded edged why --file log --json
     """)
     [finding] = json.loads(said)["findings"]
@@ -55,6 +55,24 @@ def test_the_model_works_and_loads_nothing_from_the_working_directory(root):
     loaded = root.shell("cat /tmp/loaded.*")
     assert ("libggml-cpu-" in loaded, "libggml-rpc" in loaded) == (True, False)
     assert root.shell("edged model list --verify").count(" ok") == 2
+
+
+def test_the_models_numpy_does_not_hide_the_systems(root):
+    root.shell("! /usr/lib/edged/bin/python3 -c 'import numpy' 2>/dev/null")
+
+
+def test_doctor_looks_for_models_where_the_service_does(root):
+    root.shell("echo 'model: {name: large}' >> /etc/edged/edged.yaml")
+    assert "with EDGED_MODELS=/var/cache/edged" in " ".join(root.shell("! edged doctor").split())
+
+
+def test_both_can_be_installed_again_and_after_a_removal(root):
+    site = root.shell("cat /etc/edged/edged.yaml")
+    for before in ("true", f"{APT} remove edged"):
+        root.shell(f"{before} && {APT} reinstall /opt/edged*.deb")
+        assert root.shell("edged model list").count(" ok") == 2
+        root.shell("ls /usr/lib/edged/{site-packages/edged,model-packages/numpy}/__pycache__/*.pyc")
+        assert root.shell("cat /etc/edged/edged.yaml") == site
 
 
 def test_a_purge_leaves_nothing(root):

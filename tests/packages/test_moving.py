@@ -1,4 +1,4 @@
-"""The manual's way from an installation with pip to the package."""
+"""Moving from an installation with pip to the package, and from one distribution to the next."""
 
 import gzip
 import json
@@ -12,6 +12,7 @@ from tests.support.packages import ROOT
 pytestmark = [pytest.mark.release, pytest.mark.timeout(3600)]
 
 SITE = "version: 1\nstate_dir: /var/lib/edged\nsocket: /run/edged/edged.sock\n"
+UNUSED_UNIT = "/etc/edged/edged.service\n"
 AS_WITH_PIP = f"""
     mkdir -p /opt/edged/bin /etc/edged /etc/sysusers.d /etc/systemd/system/edged.service.d && cd /opt/systemd
     install /bin/false /opt/edged/bin/edged && ln -s /opt/edged/bin/edged /usr/local/bin/
@@ -35,6 +36,19 @@ def test_the_site_file_and_the_store_are_taken_over(bookworm):
         "readlink -e /etc/systemd/system/multi-user.target.wants/edged.service"
     )
     assert enabled == "/usr/lib/systemd/system/edged.service\n"
-    assert bookworm.shell("grep -rl /opt/edged /etc || true") == ""
+    assert bookworm.shell("grep -rl /opt/edged /etc; ls /opt/edged || true") == UNUSED_UNIT
     assert bookworm.shell("cat /etc/edged/edged.yaml") == SITE
     assert json.loads(bookworm.with_daemon("edged runs --json"))
+
+
+def test_edged_follows_an_upgrade_of_python(bookworm):
+    bookworm.shell("apt -y -qq install /opt/edged_*.deb")
+    shutil.copy("/etc/hosts", bookworm.folder / "etc")
+    upgrade = """
+        export DEBIAN_FRONTEND=noninteractive && sed -i s/bookworm/trixie/ /etc/apt/sources.list
+        apt-get update -qq && apt-get -y -qq --no-install-recommends install python3
+        apt-get -y -qq purge python3.11-minimal
+    """
+    bookworm.shell(upgrade, network=True)
+    assert bookworm.shell("readlink /usr/lib/edged/bin/python3") == "/usr/bin/python3.13\n"
+    assert json.loads(bookworm.with_daemon("edged status --json"))["problems"] == []

@@ -98,6 +98,8 @@ def test_doctor_names_a_missing_unit_rule_or_program_and_nothing_needless(tmp_pa
     lay_out(tmp_path, {"etc/systemd/system/job.service": ""})
     assert concerns(tmp_path, check, "root") == []
     lay_out(tmp_path, {"etc/polkit-1/rules.d/50-edged.rules": 'var edgedUnits = ["job.service"];'})
+    assert concerns(tmp_path, check)[0].startswith("no polkitd reads the rule for job.service")
+    lay_out(tmp_path, {"usr/lib/polkit-1/polkitd": ""})
     assert concerns(tmp_path, check) == []
     assert concerns(tmp_path, "file: /etc/shadow, newer_than: 1d") == []
     assert "is not a program that can be run" in concerns(tmp_path, "program: ./missing")[0]

@@ -63,6 +63,8 @@ def test_each_missing_right_names_the_shipped_rules_that_grant_it(tmp_path):
     assert [one[:2] for one in found] == [("problem", "host"), ("problem", "link")]
     for name in (fix.split()[-1] for *_, fix in found):
         write(tmp_path, {f"etc/polkit-1/rules.d/{name}": (SHIPPED / name).read_text()})
+    assert {one[0] for one in rights(tmp_path)} == {"problem"}
+    write(tmp_path, {"usr/lib/polkit-1/polkitd": ""})
     assert [one[:2] for one in rights(tmp_path)] == [("ok", "host"), ("ok", "link")]
     assert {one[0] for one in rights(tmp_path, "pi")} == {"problem"}
 

@@ -7,7 +7,7 @@ rm -rf "$out" && mkdir -p "$out"/apt/{lists/partial,cache} && cd "$out"
 
 mirror=http://deb.debian.org/debian
 mmdebstrap --quiet --variant=extract --arch=arm64 --hook-dir=/usr/share/mmdebstrap/hooks/merged-usr \
-  --include=apt,base-files,base-passwd,bash,coreutils,dash,diffutils,findutils,grep,gzip,init-system-helpers,libc-bin,perl-base,sed,util-linux \
+  --include=apt,base-files,base-passwd,bash,coreutils,dash,diffutils,findutils,grep,gzip,init-system-helpers,libc-bin,perl-base,sed,usr-is-merged,util-linux \
   --include=busybox-static,dbus,iproute2,kmod,libgomp1,mount,polkitd,python3,systemd,systemd-sysv,udev \
   --extract-hook="cp \"\$1\"/var/cache/apt/archives/*.deb '$out/apt/'" bookworm root "$mirror"
 

@@ -12,8 +12,8 @@ case $suite in
     # Debian 12 does not have Ubuntu's keys, and Debian 13 does.
     [ -d "$keyring/usr/share/keyrings" ] ||
       mmdebstrap --quiet --variant=extract --include=ubuntu-archive-keyring trixie "$keyring" "$mirror"
-    options=(--components=main,universe --keyring="$keyring/usr/share/keyrings/ubuntu-archive-keyring.gpg")
-    mirror=http://archive.ubuntu.com/ubuntu
+    options=(--keyring="$keyring/usr/share/keyrings/ubuntu-archive-keyring.gpg")
+    mirror=$(printf 'deb http://archive.ubuntu.com/ubuntu %s main universe\n' "$suite" "$suite-updates")
     [ "$suite" != jammy ] || packages+=,python3.11
     ;;
 esac

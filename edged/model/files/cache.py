@@ -73,10 +73,11 @@ def installed() -> list[Installed]:
 def usable(name: str) -> Path:
     """The file of an installed model, or an error that says how to get it."""
     pull = "edged model pull" + ("" if name in ("default", EMBEDDING) else f" {name}")
+    there = f", with EDGED_MODELS={folder()}" * bool(os.environ.get("EDGED_MODELS"))
     if not (record := lookup(name)):
-        raise ModelError(f"the model '{name}' is not in {folder()}; run `{pull}`")
+        raise ModelError(f"the model '{name}' is not in {folder()}; run `{pull}`{there}")
     if problem := record.problem():
-        raise ModelError(f"{record.path} {problem}; run `{pull}` to replace it")
+        raise ModelError(f"{record.path} {problem}; run `{pull}` to replace it{there}")
     return record.path
 
 

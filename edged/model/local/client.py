@@ -22,6 +22,7 @@ from edged.core.model import Proposal, Question, Scores, Turn
 from edged.core.supervision import describe
 from edged.core.waiting import await_to_end
 from edged.devices import board
+from edged.model import libraries
 from edged.model.files import cache
 from edged.model.local.messages import Failure, Setup, TextChunk
 from edged.model.settings import ModelSettings
@@ -199,7 +200,7 @@ class LocalModel:
             stdout=pipe,
             stderr=pipe,
             limit=1 << 22,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | libraries.worker_environment(),
         )
         assert self._process.stdin is not None
         self._process.stdin.write(msgspec.json.encode(setup) + b"\n")
