@@ -32,6 +32,9 @@ Answer = TypeVar("Answer", Scores, Proposal)
 _OVERHEAD = 200 << 20
 """The bytes that a worker needs in addition to its model files."""
 _MAX_THREADS = 4
+_THREADING = {"OPENBLAS_NUM_THREADS": "1", "GOMP_SPINCOUNT": "3000"}
+"""By default a thread spins for milliseconds at each barrier. On a busy board, the thread that it
+waits for may need that very core."""
 
 _decode = msgspec.json.Decoder(Scores | Proposal | TextChunk | Failure).decode
 
@@ -200,7 +203,7 @@ class LocalModel:
             stdout=pipe,
             stderr=pipe,
             limit=1 << 22,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | libraries.worker_environment(),
+            env=os.environ | _THREADING | libraries.worker_environment(),
         )
         assert self._process.stdin is not None
         self._process.stdin.write(msgspec.json.encode(setup) + b"\n")
