@@ -27,7 +27,12 @@ class Root:
             "-c",
             enter,
         ]
-        environment = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/root", "LANG": "C.UTF-8"}
+        environment = {
+            "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
+            "HOME": "/root",
+            "LANG": "C.UTF-8",
+            "SYSTEMD_OFFLINE": "1",
+        }
         done = subprocess.run(
             [*command, self.folder, script], capture_output=True, text=True, env=environment
         )
