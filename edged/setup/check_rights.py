@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _FILES = SHIPPED.with_name("systemd")
 _PRIVATE = ("/tmp/", "/var/tmp/")
-_OTHER_UNITS = ("usr/local/lib/systemd/system", "lib/systemd/system", "run/systemd/generator*")
+_OTHER_UNITS = ("usr/local/lib/systemd/system", "run/systemd/generator*")
 _ONLY_LOOK = ("file", "filesystem", "filesystem_io")
 """The tools that need no access to a path itself."""
 

@@ -11,7 +11,12 @@ from pathlib import Path
 
 from edged.core.errors import EdgedError
 
-UNIT_FOLDERS = ("etc/systemd/system", "run/systemd/system", "usr/lib/systemd/system")
+UNIT_FOLDERS = (
+    "etc/systemd/system",
+    "run/systemd/system",
+    "usr/lib/systemd/system",
+    "lib/systemd/system",
+)
 
 _WORD = re.compile(r'"[^"]*"|\S+')
 

@@ -25,7 +25,7 @@ def test_it_installs_and_its_checks_pass(root):
     )
     assert version.startswith(PYTHONS[root.suite])
     status = root.with_daemon("""
-        for _ in $(seq 100); do [ "$(edged status | grep -c ' healthy')" -lt 3 ] || break; done
+        for _ in $(seq 100); do ! edged status | grep -q '3 healthy' || break; done
         edged status --json
     """)
     states = {one["workflow"]: one["sample"] for one in json.loads(status)["watches"]}
