@@ -51,7 +51,7 @@ test-release: deb .board/base/ready test-pythons  ## The packages on each distri
 	tools/board/image.sh .board/base .board/disk dist/edged_*_arm64.deb
 	$(BIN)/pytest tests/packages tests/board -m release $(PYTEST_ARGS)
 
-test-pythons:  ## The host tests on the other Pythons, with no llama.cpp
+test-pythons: .venv/llama  ## The quick tests on Python 3.12 and 3.13
 	tools/other_python.sh 3.12
 	tools/other_python.sh 3.13
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the host tests on another Python, in an environment with no llama.cpp.
+# Runs the host tests that are quick on another Python.
 # usage: other_python.sh VERSION
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,6 +14,8 @@ if [ ! "$environment/ready" -nt requirements-dev.txt ]; then
   fi
   grep -v '^llama-cpp-python==' requirements-dev.txt | "$environment/bin/pip" install --quiet -r /dev/stdin
   "$environment/bin/pip" install --quiet --no-deps --no-build-isolation --editable .
+  # It is loaded with ctypes, so one build serves every Python.
+  cp -r .venv/lib/python*/site-packages/llama_cpp* "$environment/lib/python$version/site-packages/"
   touch "$environment/ready"
 fi
 PATH=$PWD/$environment/bin:$PATH:/usr/sbin exec pytest -q -n 3 -m "not model and not slow" ${PYTEST_ARGS:-}

@@ -150,5 +150,5 @@ def test_removal_leaves_the_outputs_safe_and_keeps_the_data(board):
 
 
 def test_a_purge_removes_the_data(board):
-    board.shell(f"{APT} purge edged")
+    board.shell(f"{APT} purge edged edged-model")
     assert board.shell("find /etc /usr /var/lib /var/cache -xdev -name '*edged*'") == ""
