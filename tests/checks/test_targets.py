@@ -11,6 +11,7 @@ import ssl
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -180,14 +181,14 @@ async def test_a_web_server_is_judged_by_status_and_content_and_a_hung_one_fails
     }
 
     def answers(reply):
-        def serve(reader, writer):
+        async def serve(reader, writer):
             writer.write(reply)
             writer.write_eof()
-            kept.append(writer)
+            with closing(writer), suppress(ConnectionError):
+                await reader.read()
 
         return asyncio.start_server(serve, "127.0.0.1")
 
-    kept = []
     with web_server(pages) as port, socket.create_server(("127.0.0.1", 0)) as hung:
         switch = (
             b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 101 Switching\r\nUpgrade: websocket\r\n\r\n"
