@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds Debian packages in dist/, from the files that git tracks. With no MODELS, only `edged`.
+# Builds Debian packages in dist/. With no MODELS, only `edged`.
 # usage: deb.sh ARCHITECTURE [MODELS]
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -8,15 +8,16 @@ architecture=$1 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir -p "$work/edged" dist
-git ls-files -z | tar --create --null --files-from - --ignore-failed-read | tar --extract -C "$work/edged"
+tar --create --exclude=__pycache__ adapters config debian edged graphs systemd tools LICENSE README.md \
+  pyproject.toml requirements-dev.txt | tar --extract -C "$work/edged"
 
 # The commit's time orders the builds of one version.
-when=$(git log -1 --format=%ct)
+when=$(git log -1 --format=%ct 2>/dev/null || date +%s)
 version=$("$PYTHON" -c 'import edged; print(edged.__version__)')+$(date -ud "@$when" +%Y%m%d.%H%M%S)
 cat >"$work/edged/debian/changelog" <<END
 edged ($version) stable; urgency=medium
 
-  * Built from commit $(git describe --always --dirty).
+  * Built from $(git describe --always --dirty 2>/dev/null || echo a copy of the source).
 
  -- $(sed -n 's/^Maintainer: //p' debian/control)  $(date -uRd "@$when")
 END
