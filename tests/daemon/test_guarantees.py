@@ -17,6 +17,7 @@ from tests.support.site import CONTROLLER, RELAY, write_site
 NOBODY = 65534
 AS_NOBODY = f"""
 import os, sys
+import edged.cli.group
 from edged.cli import main
 import rich.table, rich.console
 os.setgroups([]); os.setgid({NOBODY}); os.setuid({NOBODY})

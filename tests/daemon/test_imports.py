@@ -52,7 +52,8 @@ def start(tmp_path, request):
     return start
 
 
-def test_plain_checks_load_no_library_that_they_do_not_use(start):
+def test_plain_checks_load_no_library_that_they_do_not_use(start, monkeypatch):
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)  # coverage loads hashlib
     with web_server({"/": (200, "ready")}) as port:
         checks = f"{{root: {{disk: /, below: 100%}}, api: {{http: 'http://127.0.0.1:{port}/'}}}}"
         daemon = start(f"model: {{name: default}}\nchecks: {checks}", ("-c", LISTING))
