@@ -17,7 +17,8 @@ from tests.support.site import CONTROLLER, RELAY, write_site
 NOBODY = 65534
 AS_NOBODY = f"""
 import os, sys
-import edged.cli.group
+# Python itself may be out of that user's reach, so all that the command needs is imported first.
+import difflib, edged.cli.group
 from edged.cli import main
 import rich.table, rich.console
 os.setgroups([]); os.setgid({NOBODY}); os.setuid({NOBODY})
