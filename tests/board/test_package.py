@@ -94,6 +94,11 @@ def test_without_the_model_it_says_so_once(board):
     assert board.shell("edged why --file /root.log").count("edged-model") == 1
 
 
+def test_the_running_daemon_finds_the_model_once_it_is_installed(board):
+    board.shell(f"cd /media/stick && {APT} install ./edged-model_*.deb")
+    assert board.ask("status")["model"]["problem"] is None
+
+
 def test_the_model_runs_on_a_cortex_a72_and_uses_dot_products_on_an_a76(board):
     def cause_and_library():
         said = board.shell("edged why --file /root.log --json 2>/dev/null")
@@ -102,7 +107,6 @@ def test_the_model_runs_on_a_cortex_a72_and_uses_dot_products_on_an_a76(board):
         [library] = {word.rpartition("/")[2] for word in maps.split() if "libggml-cpu" in word}
         return finding["cause"], finding["by"], library
 
-    board.shell(f"cd /media/stick && {APT} install ./edged-model_*.deb")
     assert cause_and_library() == ("camera_fault", "model", "libggml-cpu-armv8.0_1.so")
     board.reboot(cpu="cortex-a76")
     board.shell("mount -o ro /dev/vdb /media/stick")
