@@ -10,6 +10,8 @@ from edged.core.errors import EdgedError, Invalid
 def main() -> None:
     try:
         _run()
+    except KeyboardInterrupt:  # before click or the daemon has taken it over
+        sys.exit("\nAborted!")
     except EdgedError as error:
         from edged.cli.common import ExitCode
         from edged.core.data import printable

@@ -9,7 +9,7 @@ import pytest
 
 from tests.board.conftest import BUILT, Board
 from tests.support.daemon import wait_for
-from tests.support.packages import ROOT, UNKNOWN_FAULT, package
+from tests.support.packages import ROOT, TRIAGE, UNKNOWN_FAULT, package
 
 pytestmark = [pytest.mark.release, pytest.mark.timeout(7200)]
 
@@ -28,22 +28,6 @@ policy:
   rules:
     - {tools: lamp.write, action: allow}
     - {tools: relay.pulse, action: ask}
-"""
-TRIAGE = """\
-version: 1
-name: triage
-budget: {time: 2h}
-start: pick
-nodes:
-  pick:
-    decide:
-      evidence: "write failed: the volume is full"
-      choices:
-        hot: {means: the board is too hot, examples: CPU at 95 C, next: known}
-        disk: {means: storage is full, examples: no space left, next: known}
-      unsure: unknown
-  known: {end: done}
-  unknown: {end: unknown}
 """
 LOADED = (
     "from edged.model.local import llama; llama._start(); print(open('/proc/self/maps').read())"

@@ -64,6 +64,13 @@ def test_plain_checks_load_no_library_that_they_do_not_use(start, monkeypatch):
     assert ("h11" in loaded, loaded & UNUSED) == (True, set())
 
 
+def test_ctrl_c_during_start_up_gives_no_traceback():
+    interrupt = "import gc, signal; gc.freeze = lambda: signal.default_int_handler(2, None)"
+    command = [sys.executable, "-c", f"{interrupt}; import edged.cli; edged.cli.main()", "serve"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (1, "Aborted!")
+
+
 def test_a_tool_gets_all_of_hashlib(start, tmp_path):
     (tmp_path / "tools.py").write_text(TOOLS)
     daemon = start("devices: {mine: {adapter: python, module: tools.py}}")

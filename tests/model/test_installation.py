@@ -8,7 +8,7 @@ import pytest
 
 from edged.model.files import cache
 from tests.support.daemon import LiveDaemon
-from tests.support.packages import UNKNOWN_FAULT
+from tests.support.packages import TRIAGE, UNKNOWN_FAULT
 
 # Importing a name that sys.modules maps to None fails, as if it were not installed.
 WITHOUT = (
@@ -17,16 +17,6 @@ WITHOUT = (
     "sys.modules |= dict.fromkeys('llama_cpp numpy gguf huggingface_hub'.split())\n"
     "edged.cli.main()",
 )
-TRIAGE = """\
-version: 1
-name: triage
-start: pick
-nodes:
-  pick:
-    decide: {evidence: the volume is full, choices: {disk: {means: storage is full, next: known}}, unsure: lost}
-  known: {end: done}
-  lost: {end: unknown}
-"""
 
 
 def edged_without(*args, **options):
