@@ -89,6 +89,11 @@ nav:
       - troubleshooting.md
       - guarantees.md
       - cli.md
+  - Many boards:
+      - fleet.md
+      - deploy.md
+      - console.md
+      - fleet-protocol.md
   - Python:
       - python.md
       - python-reference.md

@@ -63,6 +63,22 @@ async def bench(tmp_path, controller, logs):
 
 
 @pytest.fixture
+def broker(tmp_path_factory):
+    from tests.support.broker import Broker
+
+    (made := Broker(tmp_path_factory.mktemp("broker"))).start()
+    yield made
+    made.stop()
+
+
+@pytest.fixture
+def fleet(tmp_path, broker, serve):
+    from tests.support.fleet import Fleet
+
+    return Fleet(tmp_path, broker, serve)
+
+
+@pytest.fixture
 def serve():
     """Starts a daemon on a site file, and ends it at the end of the test."""
     started = []

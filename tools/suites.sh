@@ -20,6 +20,8 @@ read -rd '' -a board <tools/board/packages || true
 wanted=()
 has c++ || wanted+=(g++)
 has ip || wanted+=(iproute2)
+has chromium || wanted+=(chromium)
+has ssh-keygen || wanted+=(openssh-client)
 has monit || wanted+=(monit)
 has mosquitto || wanted+=(mosquitto)
 "$python" -c 'import ensurepip' 2>/dev/null || wanted+=(python3-venv)
@@ -40,6 +42,8 @@ fi
 suites=(lint test-host) left_out=()
 has monit || left_out+=("the comparison with monit: install monit")
 has mosquitto || left_out+=("the MQTT tests: install mosquitto")
+has ssh-keygen || left_out+=("the tests of signed commands: install openssh-client")
+has chromium || left_out+=("the tests of the console: install chromium")
 has llama-server || has micromamba || [ -x .tools/bin/llama-server ] ||
   left_out+=("the tests against llama-server: install it, or micromamba")
 is_root || left_out+=("the tests of a full disk and of a second user: they need root")

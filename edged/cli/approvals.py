@@ -1,23 +1,28 @@
 """Commands that give a run what it is waiting for."""
 
+import sys
+
 import click
 
 from edged.cli.common import (
     Commands,
+    connect,
     fetch_or_print,
     json_option,
+    named_board,
     note_option,
     read_json,
     read_value,
     say,
 )
 from edged.core.clock import format_duration
-from edged.core.data import Json
+from edged.core.data import Json, Values, as_text
+from edged.core.errors import Refused
 from edged.views import terminal
 from edged.views.runs import RunSummary
 from edged.views.waits import Approval
 
-commands = Commands()
+commands = Commands(on_boards=True)
 
 
 @commands.command()
@@ -36,13 +41,33 @@ def approvals(as_json: bool) -> None:
 @commands.command()
 @click.argument("approval", metavar="ID")
 @note_option
+@click.option("--yes", is_flag=True, help="With --board, do not ask before approving.")
 @json_option
-def approve(approval: str, note: str, as_json: bool) -> None:
+def approve(approval: str, note: str, yes: bool, as_json: bool) -> None:
     """Let one waiting call go ahead, once.
 
     ID is the approval's id, from `edged approvals`, and not the run's.
     """
-    _resume("approve", "Approved", as_json, approval=approval, note=note)
+    call = _confirmed_call(approval, ask=not yes, quiet=as_json) if named_board() else None
+    _resume("approve", "Approved", as_json, approval=approval, note=note, call=call)
+
+
+def _confirmed_call(approval: str, *, ask: bool, quiet: bool) -> Values:
+    """As the board has signed it. A notification may have said something else."""
+    waiting = connect().fetch(list[Approval], "approvals")
+    if not (found := next((one for one in waiting if one.id == approval), None)):
+        raise Refused(
+            f"no approval '{approval}' is waiting: the id is unknown, already used or expired; "
+            f"`{terminal.program.get()} approvals` lists those that are",
+            code="not_found",
+        )
+    asks = ask and sys.stdin.isatty()
+    if asks or not quiet:
+        whole = f"{found.tool} {as_text(found.args)} on {named_board()}, at {found.wiring}"
+        click.echo(terminal.line("call", whole, "yellow"), err=quiet)
+    if asks:
+        click.confirm("Approve it?", abort=True, err=quiet)
+    return {"tool": found.tool, "args": found.args}
 
 
 @commands.command()
@@ -95,4 +120,4 @@ def resolve(
 
 def _resume(method: str, verb: str, as_json: bool, /, **params: Json) -> None:
     run = fetch_or_print(RunSummary, method, as_json, **params)
-    say(f"{verb}. `edged follow {run.id}` shows what happens next.")
+    say(f"{verb}. `{terminal.program.get()} follow {run.id}` shows what happens next.")

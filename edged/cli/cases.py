@@ -14,7 +14,7 @@ from edged.cli.common import (
 from edged.core.data import shorten
 from edged.views.site import Confirmation, ConfirmedCase
 
-commands = Commands()
+commands = Commands(on_boards=True)
 
 
 @commands.command()

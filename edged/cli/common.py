@@ -2,10 +2,12 @@
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
@@ -13,7 +15,9 @@ import msgspec
 from edged.core.data import Json, Values, printable
 from edged.core.errors import Invalid
 from edged.site.paths import find_site_file, locate
-from edged.transports.socket.client import Client, View, as_view
+from edged.transports.client import DaemonClient, View, as_view
+from edged.transports.socket.client import Client
+from edged.views import terminal
 from edged.views.runs import RunSummary
 from edged.views.terminal import COLOURS
 
@@ -45,15 +49,44 @@ config_option = click.option(
     callback=_remember,
     help="The site file. [default: $EDGED_CONFIG, ./edged.yaml, /etc/edged/edged.yaml]",
 )
+
+
+def _remember_board(ctx: click.Context, _option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        if not value:  # as from an empty variable, which must not mean this machine
+            raise click.BadParameter("it is empty")
+        ctx.meta["board"] = value
+        terminal.program.set(f"edged --board {shlex.quote(value)}")
+
+
+board_option = click.option(
+    "--board",
+    metavar="NAME",
+    expose_value=False,
+    callback=_remember_board,
+    help="Do it on this board, through the broker.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 note_option = click.option("--note", default="", help="A note for the audit trail.")
 
 
 class Commands(click.Group):
-    """A section of the command line. Its commands take `-c` after their name too."""
+    """A section of the command line. Its commands take `-c` after their name too.
+
+    With `on_boards`, they only call the daemon, and so they take `--board`.
+    """
+
+    def __init__(self, *args: Any, on_boards: bool = False, **options: Any):
+        super().__init__(*args, **options)
+        self._on_boards = on_boards
 
     def add_command(self, cmd: click.Command, name: str | None = None) -> None:
-        super().add_command(cmd if isinstance(cmd, click.Group) else config_option(cmd), name)
+        super().add_command(config_option(board_option(cmd) if self._on_boards else cmd), name)
+
+
+def named_board() -> str | None:
+    board: str | None = click.get_current_context().meta.get("board")
+    return board
 
 
 def named_site_file() -> Path | None:
@@ -65,7 +98,12 @@ def site_file() -> Path:
     return find_site_file(named_site_file())
 
 
-def connect() -> Client:
+def connect() -> DaemonClient:
+    if board := named_board():
+        from edged.desk.client import BoardClient
+        from edged.desk.settings import Desk
+
+        return BoardClient(Desk.load(site_file()), board)
     return click.get_current_context().with_resource(Client(locate(site_file()).socket))
 
 

@@ -9,6 +9,8 @@ from msgspec import structs
 from edged.cli.common import (
     Commands,
     ExitCode,
+    board_option,
+    connect,
     fetch_or_print,
     json_option,
     named_site_file,
@@ -37,13 +39,15 @@ def serve(form: Literal["text", "json"]) -> None:
 
 
 @commands.command()
+@click.option("--local", is_flag=True, help="Leave a deployed version for the board's own files.")
+@board_option
 @json_option
-def reload(as_json: bool) -> None:
+def reload(local: bool, as_json: bool) -> None:
     """Have the daemon load its changed files.
 
     If any file has an error, nothing changes.
     """
-    changes = structs.asdict(fetch_or_print(Reloaded, "reload", as_json))
+    changes = structs.asdict(fetch_or_print(Reloaded, "reload", as_json, local=local or None))
     say("Reloaded.")
     for kind, names in changes.items():
         if names:
@@ -52,6 +56,7 @@ def reload(as_json: bool) -> None:
 
 @commands.command()
 @click.argument("values", nargs=-1, metavar="[KEY=VALUE]...")
+@board_option
 @json_option
 def simulate(values: tuple[str, ...], as_json: bool) -> None:
     """Show or change the state of the simulated devices.
@@ -59,6 +64,14 @@ def simulate(values: tuple[str, ...], as_json: bool) -> None:
     The keys are those under `simulated.state` in the site file, as in `edged simulate hung=true`.
     """
     say(pairs(fetch_or_print(Values, "simulate", as_json, values=read_object(values, "a value"))))
+
+
+@commands.command()
+@board_option
+def tell() -> None:
+    """Send a test notification to every recipient in the site file."""
+    connect().call("tell")
+    say("Queued. `edged status` warns of any that cannot be delivered.")
 
 
 @commands.command()

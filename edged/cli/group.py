@@ -14,17 +14,19 @@ from edged.cli import (
     setup,
     store,
     switches,
+    versions,
     why,
 )
-from edged.cli.common import config_option
+from edged.cli.common import board_option, config_option, named_board
 from edged.core import __version__
 
 _SECTIONS = {
     "Set up": (setup, models),
     "Test a workflow": (evals,),
-    "The daemon": (daemon,),
+    "The daemon": (daemon, versions),
     "Runs": (runs,),
-    "Inspect": (why, inspect, fleet),
+    "Inspect": (why, inspect),
+    "Many boards": (fleet,),
     "Answer a run that is waiting": (approvals,),
     "Allow or stop writes": (switches,),
     "Teach the model": (cases,),
@@ -47,11 +49,15 @@ class _Edged(click.Group):
 )
 @click.version_option(__version__, message="edged %(version)s")
 @config_option
+@board_option
 def cli() -> None:
     """Keeps unattended boards and robots working.
 
     Try `edged demo` first. `edged COMMAND --help` explains a command.
     """
+    name = click.get_current_context().invoked_subcommand or ""
+    if named_board() and not any(one.name == "board" for one in cli.commands[name].params):
+        raise click.UsageError(f"`edged {name}` works only on this machine, and not with --board")
 
 
 for _modules in _SECTIONS.values():

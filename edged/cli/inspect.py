@@ -20,7 +20,7 @@ from edged.cli.common import (
 from edged.core.clock import format_duration
 from edged.core.data import Json, as_text, pairs, shorten
 from edged.core.errors import Refused
-from edged.transports.socket.client import Client, as_view
+from edged.transports.client import DaemonClient, as_view
 from edged.views import terminal
 from edged.views.events import AnyEvent
 from edged.views.runs import Call, Checkpoint, Decision, GraphShape, RunDetail, RunSummary
@@ -29,7 +29,7 @@ from edged.views.status import Incident, Status
 from edged.views.summary import status_lines
 from edged.views.terminal import line
 
-commands = Commands()
+commands = Commands(on_boards=True)
 
 limit_option = click.option(
     "-n",
@@ -249,7 +249,7 @@ def audit(limit: int | None, verify: bool, as_json: bool) -> None:
         )
 
 
-def _whole_audit(client: Client) -> Iterator[Json]:
+def _whole_audit(client: DaemonClient) -> Iterator[Json]:
     after = 0
     while page := client.call("audit", after=after, limit=1000):
         yield from page

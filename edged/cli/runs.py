@@ -9,12 +9,12 @@ import click
 from edged.cli.common import Commands, ExitCode, connect, json_option, print_json, read_object, say
 from edged.core.data import Json, Values
 from edged.core.errors import Invalid, Refused
-from edged.transports.socket.client import Client, as_view
+from edged.transports.client import DaemonClient, as_view
 from edged.views import terminal
 from edged.views.events import decode_event
 from edged.views.runs import RunDetail, RunSummary
 
-commands = Commands()
+commands = Commands(on_boards=True)
 
 detach_option = click.option(
     "--detach", is_flag=True, help="Print the run's id, and do not follow it."
@@ -219,7 +219,7 @@ def cancel(run_id: str, as_json: bool) -> None:
     sys.exit(ExitCode.NEEDS_PERSON if ended.status == "waiting" else ExitCode.OK)
 
 
-def _follow_new(client: Client, started: RunSummary, detach: bool, as_json: bool) -> None:
+def _follow_new(client: DaemonClient, started: RunSummary, detach: bool, as_json: bool) -> None:
     if detach and as_json:
         print_json(client.call("show", run=started.id))
     elif detach:
@@ -231,7 +231,7 @@ def _follow_new(client: Client, started: RunSummary, detach: bool, as_json: bool
         _exit_with(_follow_own(client, started.id, quiet=as_json), as_json)
 
 
-def _follow_own(client: Client, run_id: str, *, quiet: bool) -> Json:
+def _follow_own(client: DaemonClient, run_id: str, *, quiet: bool) -> Json:
     """Ctrl-C stops only the following, and must not be taken for having stopped the run."""
     try:
         return client.call(
@@ -239,7 +239,8 @@ def _follow_own(client: Client, run_id: str, *, quiet: bool) -> Json:
         )
     except KeyboardInterrupt:
         raise Refused(
-            f"run {run_id} carries on in the daemon; `edged cancel {run_id}` stops it"
+            f"run {run_id} carries on in the daemon; "
+            f"`{terminal.program.get()} cancel {run_id}` stops it"
         ) from None
 
 

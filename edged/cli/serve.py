@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal
 
 _LAST_TESTED_PYTHON = (3, 13)
 _EXTRAS_OF_STRUCTLOG = ("better_exceptions", "colorama", "rich", "twisted")
+_COMPRESSORS = {"bz2": "_bz2", "lzma": "_lzma", "zlib": "zlib"}
 _OWN_HASHES = ("_md5", "_sha1", "_sha2" if sys.version_info >= (3, 12) else "_sha256", "_sha3")
 
 
@@ -18,6 +20,8 @@ def run_daemon(named: Path | None, log_format: Literal["text", "json"]) -> None:
     gc.disable()  # importing makes no garbage, but starts many collections
     if "ssl" not in sys.modules and sys.version_info[:2] <= _LAST_TESTED_PYTHON:
         import_asyncio_without_openssl()
+    if sys.version_info[:2] <= _LAST_TESTED_PYTHON:
+        _import_shutil_without_compressors()
     # Most Pythons have hashes besides OpenSSL's. Whoever imports hashlib later gets it whole.
     has_own_hashes = all(map(find_spec, _OWN_HASHES))
     with _hidden(*_EXTRAS_OF_STRUCTLOG, *["_hashlib"] * has_own_hashes):
@@ -51,12 +55,19 @@ def import_asyncio_without_openssl() -> None:
     vars(base_events)["ssl"] = vars(sslproto)["ssl"] = Ssl()
 
 
+def _import_shutil_without_compressors() -> None:
+    """shutil imports each only to see whether it is there, and again when it has a use for it."""
+    present = (name for name, extension in _COMPRESSORS.items() if find_spec(extension))
+    with _hidden(*present, stand_in=ModuleType("present")):
+        import shutil  # noqa: F401
+
+
 @contextmanager
-def _hidden(*packages: str) -> Iterator[None]:
-    """Within the block, importing one of these fails, unless it is loaded already."""
+def _hidden(*packages: str, stand_in: ModuleType | None = None) -> Iterator[None]:
+    """Within the block, importing one of these fails or gives `stand_in`, unless it is loaded."""
     modules: dict[str, Any] = sys.modules
     absent = [name for name in packages if name not in modules]
-    modules |= dict.fromkeys(absent)
+    modules |= dict.fromkeys(absent, stand_in)
     try:
         yield
     finally:

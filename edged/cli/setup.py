@@ -35,8 +35,14 @@ commands = Commands()
 @click.option(
     "--stay", is_flag=True, help="Leave the daemon and the devices running, to try commands on."
 )
-def demo(no_model: bool, fault: str, says: str | None, stay: bool) -> None:
+@click.option("--fleet", is_flag=True, help="Start a broker, five boards and the console instead.")
+def demo(no_model: bool, fault: str, says: str | None, stay: bool, fleet: bool) -> None:
     """Show a whole repair on simulated devices, and then `why` and `do`."""
+    if fleet:
+        from edged.demo.fleet import run_fleet_demo
+
+        run_fleet_demo()
+        return
     from edged.demo import run_demo
 
     run_demo(fault, says, with_model=not no_model, stay=stay)

@@ -4,10 +4,18 @@ from pathlib import Path
 
 import click
 
-from edged.cli.common import Commands, connect, fetch_or_print, json_option, print_result, say
+from edged.cli.common import (
+    Commands,
+    connect,
+    fetch_or_print,
+    json_option,
+    named_board,
+    print_result,
+    say,
+)
 from edged.views.site import RunCount
 
-commands = Commands()
+commands = Commands(on_boards=True)
 
 
 @commands.command()
@@ -18,6 +26,8 @@ def backup(path: Path, as_json: bool) -> None:
 
     The daemon writes the file, so its user must be allowed to.
     """
+    if named_board() and not path.is_absolute():
+        raise click.UsageError("with --board, PATH is on the board, and must be absolute")
     connect().call("backup", path=str(path.absolute()))
     print_result(f"The store is copied to {path}.", as_json, {"path": str(path.absolute())})
 
@@ -33,7 +43,7 @@ def acknowledge(as_json: bool) -> None:
     print_result("Writes are allowed again. Limits start from zero.", as_json)
 
 
-@commands.group(cls=Commands)
+@commands.group(cls=Commands, on_boards=True)
 def thread() -> None:
     """Prune, copy or delete a thread.
 

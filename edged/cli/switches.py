@@ -4,7 +4,7 @@ import click
 
 from edged.cli.common import Commands, connect, json_option, note_option, print_result
 
-commands = Commands()
+commands = Commands(on_boards=True)
 
 
 @commands.command()

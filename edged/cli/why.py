@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 import msgspec
 
-from edged.cli.common import Commands, ExitCode, json_option, named_site_file, print_json, say
+from edged.cli.common import (
+    Commands,
+    ExitCode,
+    board_option,
+    fetch_or_print,
+    json_option,
+    named_board,
+    named_site_file,
+    print_json,
+    say,
+)
 from edged.core.clock import Clock
 from edged.core.errors import Invalid
 from edged.site.paths import DEFAULT_FILES
@@ -39,6 +49,7 @@ _WIDTH = 100
 @click.option("--no-model", is_flag=True, help="Use the rules alone.")
 @click.option("--record-normal", is_flag=True, help="Record this log's lines as normal here.")
 @click.option("--no-normal", is_flag=True, help="Count the lines that were recorded as normal.")
+@board_option
 @json_option
 def why(
     file: str | None,
@@ -49,6 +60,11 @@ def why(
     as_json: bool,
 ) -> None:
     """Say what is wrong with this board, or in a log."""
+    if named_board():
+        if file or record_normal or no_normal:
+            raise click.UsageError("--file, --record-normal and --no-normal cannot go with --board")
+        _ask_board(_window(since, of_journal=True), as_json)
+        return
     from edged.devices.board import Board
     from edged.diagnosis import logs
     from edged.diagnosis.analysis import Analysis
@@ -82,6 +98,13 @@ def why(
     else:
         say("\n".join(_lines(diagnosis, "the log" if file else "the board")))
     sys.exit(ExitCode.FAILED if analysis.log_error else ExitCode.OK)
+
+
+def _ask_board(since: float | None, as_json: bool) -> None:
+    from edged.diagnosis.findings import Diagnosis
+
+    diagnosis = fetch_or_print(Diagnosis, "why", as_json, since=since)
+    say("\n".join([*_lines(diagnosis, "the board"), "Note: from afar, rules alone are used."]))
 
 
 def _site() -> "tuple[Site | None, list[str]]":

@@ -2,6 +2,6 @@
 
 from edged.control.control import OPERATIONS, Control
 from edged.control.operations import Operation
-from edged.control.principals import LocalUser, Principal, RosCaller
+from edged.control.principals import KeyHolder, LocalUser, Principal, RosCaller
 
-__all__ = ["OPERATIONS", "Control", "LocalUser", "Operation", "Principal", "RosCaller"]
+__all__ = ["OPERATIONS", "Control", "KeyHolder", "LocalUser", "Operation", "Principal", "RosCaller"]

@@ -2,22 +2,27 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, Literal, Protocol
 
 import msgspec
-from msgspec import UNSET, Meta, structs
+from msgspec import UNSET, Meta, Struct, structs
 
+from edged.control.keys import fingerprint_of, keys_of
 from edged.control.operations import EventSink, operation, operations_of
 from edged.control.principals import Caller, Principal, Right, principal_of
 from edged.control.site_views import audit_record, tools_of
 from edged.core import entries as e
-from edged.core.data import Json, Values
-from edged.core.errors import EdgedError, Invalid, Refused, suggest
+from edged.core.data import Json, Values, digest
+from edged.core.errors import EdgedError, Invalid, Refused, StoreError, suggest
 from edged.core.journal import Durability, RunOptions
+from edged.devices.board import Board
+from edged.diagnosis.findings import Diagnosis
 from edged.runtime import Operator, Runtime, describe, events
 from edged.runtime.run import Run
 from edged.site.site import Site
+from edged.site.versions import Files, Trial
 from edged.store import RunJournal, RunRow, Store
 from edged.views.runs import Checkpoint, GraphShape, RunDetail, RunSummary
 from edged.views.site import (
@@ -30,13 +35,43 @@ from edged.views.site import (
     Tool,
 )
 from edged.views.status import Health, Incident, Status, WatchStatus
+from edged.views.versions import Keys, SiteVersion, VersionDiff, VersionHistory
 from edged.views.waits import Approval
 from edged.workflow.cases import Cases
+
+if TYPE_CHECKING:
+    from edged.fleet.keyring import Keyring
 
 Seq = Annotated[int, Meta(ge=0, le=2**53)]
 Page = Annotated[int, Meta(ge=1, le=10_000)]
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Note = Annotated[str, Meta(max_length=2000)]
+Seconds = Annotated[float, Meta(ge=0, le=86400)]
+Serial = Annotated[int, Meta(ge=1, le=2**53)]
+VersionName = Annotated[str, Meta(pattern=r"\A[\w.-]{1,40}\Z")]
+
+
+class ShownCall(Struct, frozen=True, forbid_unknown_fields=True):
+    """The call as its approver saw it."""
+
+    tool: str
+    args: Values
+
+
+class Configuration(Protocol):
+    """The site's files. A change with a `trial` returns once it is accepted."""
+
+    def history(self) -> VersionHistory: ...
+
+    def diff(self, old: str | None, new: str | None) -> VersionDiff: ...
+
+    async def reload(self, by: str, *, local: bool = False) -> Reloaded: ...
+
+    async def rollback(self, name: str | None, by: str, trial: Trial | None) -> SiteVersion: ...
+
+    async def deploy(
+        self, name: str, serial: int, files: Files, by: str, trial: Trial
+    ) -> SiteVersion: ...
 
 
 class Daemon(Protocol):
@@ -46,9 +81,13 @@ class Daemon(Protocol):
     def site(self) -> Site:
         """As it was last loaded."""
 
-    def status(self) -> Status: ...
+    @property
+    def configuration(self) -> Configuration: ...
 
-    async def reload(self) -> Reloaded: ...
+    @property
+    def keyring(self) -> "Keyring": ...
+
+    def status(self) -> Status: ...
 
 
 class Control:
@@ -56,6 +95,7 @@ class Control:
 
     def __init__(self, daemon: Daemon, runtime: Runtime, operator: Operator, store: Store):
         self._daemon, self._runtime, self._operator, self._store = daemon, runtime, operator, store
+        self._diagnosing = asyncio.Lock()
 
     def principal(self, caller: Caller) -> Principal:
         """Ask for each request, since a reload may change the answer."""
@@ -147,11 +187,11 @@ class Control:
             who.require(Right.OPERATE)  # a thread, for one, carries other workflows' state
         return self._summary(await self._runtime.submit(workflow, options, thread, durability))
 
-    @operation(Right.RUN)
+    @operation(Right.VIEW)
     async def show(self, who: Principal, run: str, at: Seq | None = None) -> RunDetail:
         return describe.detail(self._store, self._find(who, run), at)
 
-    @operation(Right.RUN)
+    @operation(Right.VIEW)
     async def follow(
         self,
         who: Principal,
@@ -180,7 +220,7 @@ class Control:
                     await send(event)
         return describe.detail(self._store, self._store.runs.find(row.id))
 
-    @operation(Right.RUN)
+    @operation(Right.CANCEL)
     async def cancel(self, who: Principal, run: str) -> RunSummary:
         row = self._find(who, run)
         if row.options.by != who.name:
@@ -246,6 +286,17 @@ class Control:
     async def audit_verify(self, who: Principal) -> AuditChain:
         return msgspec.convert(await asyncio.to_thread(self._store.audit.verify), AuditChain)
 
+    @operation(Right.INSPECT)
+    async def why(
+        self, who: Principal, since: Annotated[float, Meta(gt=0)] | None = None
+    ) -> Diagnosis:
+        """By the rules alone. `since` is in seconds."""
+        if self._diagnosing.locked():
+            raise Refused("the board's log is being read for someone else", code="busy")
+        async with self._diagnosing:
+            site = self._daemon.site
+            return await site.diagnoser.diagnose(site.board() or Board(), since)
+
     # Runs that are not simply of a workflow
 
     @operation(Right.OPERATE)
@@ -283,8 +334,16 @@ class Control:
     # Giving a run what it waits for
 
     @operation(Right.APPROVE)
-    async def approve(self, who: Principal, approval: str, note: Note = "") -> RunSummary:
+    async def approve(
+        self, who: Principal, approval: str, note: Note = "", call: ShownCall | None = None
+    ) -> RunSummary:
+        """With `call`, only if that is exactly what waits. A remote operator must give it."""
         self._check_wait(who, approval)
+        if who.key and not call:
+            raise Refused("a remote approval must name its call and arguments", code="mismatch")
+        for one in self._operator.approvals() if call else ():
+            if one.id == approval and digest(ShownCall(one.tool, one.args)) != digest(call):
+                raise Refused(f"approval {approval} is for another call", code="mismatch")
         run = await self._operator.decide(approval, approved=True, by=who.name, note=note)
         return self._summary(run)
 
@@ -345,10 +404,6 @@ class Control:
         await self._operator.maintenance(on=on, by=who.name, note=note)
 
     @operation(Right.ADMINISTER)
-    async def reload(self, who: Principal) -> Reloaded:
-        return await self._daemon.reload()
-
-    @operation(Right.ADMINISTER)
     async def tell(self, who: Principal) -> None:
         """Send every recipient a test notification."""
         if not self._daemon.site.spec.notify:
@@ -367,7 +422,7 @@ class Control:
     async def acknowledge(self, who: Principal) -> None:
         await self._operator.acknowledge(who.name)
 
-    @operation(Right.ADMINISTER)
+    @operation(Right.CONFIGURE)
     async def backup(self, who: Principal, path: str) -> None:
         if not Path(path).is_absolute():
             raise Invalid("the path of a backup must be absolute")
@@ -382,6 +437,80 @@ class Control:
     async def thread_delete(self, who: Principal, thread: str) -> RunCount:
         self._check_idle(thread)
         return RunCount(await asyncio.to_thread(self._store.delete_thread, thread))
+
+    # The site's files, and the board's keys
+
+    @operation(Right.CONFIGURE)
+    async def reload(self, who: Principal, local: bool = False) -> Reloaded:
+        """With `local`, even if the board runs a deployed version."""
+        return await self._daemon.configuration.reload(who.name, local=local)
+
+    @operation(Right.INSPECT)
+    async def config_history(self, who: Principal) -> VersionHistory:
+        return self._daemon.configuration.history()
+
+    @operation(Right.CONFIGURE)
+    async def config_diff(
+        self, who: Principal, old: str | None = None, new: str | None = None
+    ) -> VersionDiff:
+        """Not for everyone, since a site file may hold a secret address."""
+        return await asyncio.to_thread(self._daemon.configuration.diff, old, new)
+
+    @operation(Right.CONFIGURE)
+    async def config_rollback(
+        self,
+        who: Principal,
+        version: str | None = None,
+        within: Seconds = 120,
+        settle: Seconds = 10,
+    ) -> SiteVersion:
+        """From afar it goes on trial, as a deploy does, since it too can cut the board off."""
+        trial = _trial(who.key, within, settle) if who.key else None
+        return await self._daemon.configuration.rollback(version, who.name, trial)
+
+    @operation(Right.DEPLOY, may_wait=True)
+    async def config_deploy(
+        self,
+        who: Principal,
+        name: VersionName,
+        serial: Serial,
+        bundle: str,
+        within: Seconds,
+        settle: Seconds,
+    ) -> SiteVersion:
+        from edged.fleet.bundle import unpack
+
+        keyring, trial = self._daemon.keyring, _trial(str(who.key), within, settle)
+        if serial <= (await keyring.read()).serial:
+            raise Refused("the board has had this bundle, or a later one", code="replayed")
+        files = await asyncio.to_thread(unpack, bundle)
+        version = await self._daemon.configuration.deploy(name, serial, files, who.name, trial)
+        await keyring.note_serial(serial)
+        return version
+
+    @operation(Right.INSPECT)
+    async def keys(self, who: Principal) -> Keys:
+        return keys_of(await self._daemon.keyring.read(), self._daemon.site.spec)
+
+    @operation(Right.CONFIGURE, may_wait=True)
+    async def keys_revoke(self, who: Principal, key: Label) -> Keys:
+        """For good, whatever any version of the site says."""
+        keyring, spec = self._daemon.keyring, self._daemon.site.spec
+        if (fingerprint := fingerprint_of(key, spec)) == who.key:
+            raise Refused("a key cannot revoke itself, or no one might be left; use another")
+        if fingerprint not in (await keyring.read()).revoked:
+            await keyring.revoke(fingerprint)
+            with suppress(StoreError):
+                await self._store.ledger.note("key revoked", by=who.name, note=fingerprint)
+        return keys_of(await keyring.read(), spec)
+
+    @operation(Right.CONFIGURE)
+    async def keys_rotate(self, who: Principal) -> Keys:
+        """Replace the board's own key."""
+        keys = await self._daemon.keyring.rotate()
+        with suppress(StoreError):  # the caller must still learn the new key
+            await self._store.ledger.note("key rotated", by=who.name, note=keys.fingerprint)
+        return keys_of(keys, self._daemon.site.spec)
 
     def _find(self, who: Principal, run: str) -> RunRow:
         row = self._store.runs.find(run)
@@ -403,6 +532,12 @@ class Control:
 
     def _summary(self, run: str) -> RunSummary:
         return describe.summary(self._store.runs.find(run))
+
+
+def _trial(key: str, within: float, settle: float) -> Trial:
+    if within <= settle:
+        raise Invalid("'within' must be longer than 'settle'")
+    return Trial(within=within, settle=settle, key=key)
 
 
 OPERATIONS = operations_of(Control)

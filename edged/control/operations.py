@@ -24,9 +24,13 @@ EventSink: TypeAlias = Callable[[AnyEvent], Awaitable[None]]
 
 
 def operation(
-    right: Right,
+    right: Right, *, may_wait: bool = False
 ) -> Callable[[Method[Owner, Params, Result]], Method[Owner, Params, Result]]:
-    """The method is offered by every transport, and refuses a principal that lacks `right`."""
+    """The method is offered by every transport, and refuses a principal that lacks `right`.
+
+    With `may_wait`, it can be left at the broker for a board that is offline. It must then be safe
+    to receive late, and twice.
+    """
 
     def decorate(method: Method[Owner, Params, Result]) -> Method[Owner, Params, Result]:
         @functools.wraps(method)
@@ -36,7 +40,7 @@ def operation(
             who.require(right)
             return await method(owner, who, *args, **kwargs)
 
-        vars(guarded)["right"] = right
+        vars(guarded).update(right=right, may_wait=may_wait)
         return guarded
 
     return decorate
@@ -48,6 +52,11 @@ class Operation:
 
     right: Right
     method: Callable[..., Awaitable[object]]
+    may_wait: bool = False
+
+    @property
+    def only_looks(self) -> bool:
+        return self.right in (Right.VIEW, Right.INSPECT)
 
     @functools.cached_property
     def streams(self) -> bool:
@@ -77,7 +86,7 @@ class Operation:
 def operations_of(owner: type) -> dict[str, Operation]:
     """By name. The method `thread_copy` is the operation `thread.copy`."""
     return {
-        name.replace("_", "."): Operation(method.right, method)
+        name.replace("_", "."): Operation(method.right, method, method.may_wait)
         for name, method in vars(owner).items()
         if hasattr(method, "right")
     }

@@ -11,12 +11,17 @@ from msgspec import Struct
 
 from edged.actions import Approvers
 from edged.core.errors import Refused
+from edged.site.operators import OperatorRight
 from edged.site.site import SiteSpec
 
 
 class Right(Enum):
+    VIEW = auto()
+    """Look at a run."""
     RUN = auto()
-    """Start a workflow with its inputs, look at a run, and cancel a run of one's own."""
+    """Start a workflow with its inputs."""
+    CANCEL = auto()
+    """Cancel a run of one's own."""
     INSPECT = auto()
     """Look at the whole site."""
     OPERATE = auto()
@@ -24,7 +29,20 @@ class Right(Enum):
     APPROVE = auto()
     """Give a run what it is waiting for, and cancel anyone's run."""
     ADMINISTER = auto()
-    """Change what the daemon allows, keeps or has loaded."""
+    """Change what the daemon allows or keeps."""
+    CONFIGURE = auto()
+    """Read or write the board's files, choose which of them run, and change its keys."""
+    DEPLOY = auto()
+    """Give the board new files, and so run any code. No local user has it: they edit the files."""
+
+
+_LOOKING = frozenset([Right.VIEW, Right.INSPECT])
+_OF_OPERATORS: dict[OperatorRight, frozenset[Right]] = {
+    "look": _LOOKING,
+    "run": _LOOKING | {Right.RUN, Right.CANCEL, Right.OPERATE},
+    "approve": _LOOKING | {Right.APPROVE, Right.CANCEL, Right.ADMINISTER},
+    "configure": _LOOKING | {Right.CONFIGURE, Right.DEPLOY},
+}
 
 
 class LocalUser(Struct, frozen=True):
@@ -38,16 +56,25 @@ class RosCaller(Struct, frozen=True):
     """A ROS 2 service's caller has no identity, so all of them count as one."""
 
 
-Caller: TypeAlias = LocalUser | RosCaller
+class KeyHolder(Struct, frozen=True):
+    """Whoever signed a command that came through the broker."""
+
+    fingerprint: str
+    revoked: bool
+
+
+Caller: TypeAlias = LocalUser | RosCaller | KeyHolder
 
 
 class Principal(Struct, frozen=True, kw_only=True):
     name: str
     """As runs and the audit trail record it."""
-    transport: Literal["socket", "ros"]
+    transport: Literal["socket", "ros", "mqtt"]
     rights: frozenset[Right]
     workflows: frozenset[str] | None = None
     """The only ones that it may start, or touch a run of. None is all of them."""
+    key: str | None = None
+    """The fingerprint of a remote operator, who sees the board only through the broker."""
 
     def require(self, right: Right) -> None:
         if right not in self.rights:
@@ -57,6 +84,11 @@ class Principal(Struct, frozen=True, kw_only=True):
         return self.workflows is None or workflow in self.workflows
 
     def _refusal(self, right: Right) -> str:
+        if self.transport == "mqtt":
+            needed = next(name for name, rights in _OF_OPERATORS.items() if right in rights)
+            return f"this needs the right '{needed}'; see 'operators' in the board's site file"
+        if right is Right.DEPLOY:
+            return "only a signed bundle is deployed; on the board, edit the files and reload"
         if self.transport == "socket":
             return f"{self.name} is not an approver; see policy.approvers in the site file"
         if right is Right.APPROVE:
@@ -65,12 +97,14 @@ class Principal(Struct, frozen=True, kw_only=True):
 
 
 def principal_of(caller: Caller, site: SiteSpec) -> Principal:
+    if isinstance(caller, KeyHolder):
+        return _operator(caller, site)
     if isinstance(caller, RosCaller):
         approves = site.ros is not None and site.ros.approve
         return Principal(
             name="ros",
             transport="ros",
-            rights=frozenset([Right.RUN, Right.APPROVE] if approves else [Right.RUN]),
+            rights=frozenset([Right.VIEW, Right.RUN, Right.CANCEL, *[Right.APPROVE] * approves]),
             workflows=frozenset(map(str, site.ros.workflows if site.ros else ())),
         )
     name = _user_name(caller.uid)
@@ -78,8 +112,19 @@ def principal_of(caller: Caller, site: SiteSpec) -> Principal:
     return Principal(
         name=name,
         transport="socket",
-        rights=frozenset(Right if approves else [Right.RUN, Right.INSPECT, Right.OPERATE]),
+        rights=frozenset(Right) - {Right.DEPLOY} if approves else _OF_OPERATORS["run"],
     )
+
+
+def _operator(holder: KeyHolder, site: SiteSpec) -> Principal:
+    key = holder.fingerprint
+    if holder.revoked:
+        raise Refused(f"the key {key} has been revoked", code="revoked")
+    if not (name := site.operator(key)):
+        message = f"the key {key} is not under 'operators' in the board's site file"
+        raise Refused(message, code="unknown_key")
+    rights = frozenset[Right]().union(*(_OF_OPERATORS[one] for one in site.operators[name].rights))
+    return Principal(name=f"{name} ({key})", transport="mqtt", rights=rights, key=key)
 
 
 def _user_name(uid: int) -> str:

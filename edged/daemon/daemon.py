@@ -3,28 +3,31 @@
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, suppress
-from functools import partial
-from typing import Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 import structlog
 
 from edged.control import Control, site_views
 from edged.core import __version__
-from edged.core.errors import EdgedError, Invalid, Refused, StoreError
+from edged.core.errors import StoreError
 from edged.core.model import Model
-from edged.core.supervision import Supervisor, describe
+from edged.core.supervision import Supervisor
 from edged.daemon import devices, logs
+from edged.daemon.configuration import Configuration
 from edged.daemon.diagnoses import Diagnoses
+from edged.daemon.loading import Loaded
 from edged.devices.device import Device
 from edged.devices.outputs import Outputs
 from edged.model.backends import open_model
 from edged.notify.problems import notify_problem
 from edged.notify.senders import Senders
-from edged.runtime import Operator, Runtime, load_workflows, site_warnings
+from edged.runtime import Operator, Runtime, site_warnings
 from edged.site.site import Site
+from edged.site.versions import Versions
 from edged.store import Store
 from edged.syntax import comparable
 from edged.views import status
@@ -32,17 +35,25 @@ from edged.views.site import Reloaded
 from edged.watch import Watches
 from edged.workflow import Workflow
 
+if TYPE_CHECKING:
+    from edged.daemon.trials import Subject
+    from edged.fleet.keyring import Keyring
+    from edged.transports.mqtt.server import CommandServer
+
 log = structlog.get_logger()
 
-_RELOAD = "the last reload was refused"
-_NEED_A_RESTART = ("name", "metrics", "state_dir", "socket", "socket_mode", "socket_group", "ros")
+_RESTART_AFTER = 0.2
+"""Seconds, in which whoever asked for the change gets their answer."""
 
 
 class Daemon:
     """All but the socket and the signals, which belong to the process."""
 
-    def __init__(self, site: Site, workflows: Mapping[str, Workflow], store: Store):
-        self.site, self._workflows, self._store = site, workflows, store
+    def __init__(self, loaded: Loaded, versions: Versions, store: Store):
+        self.loaded, self._store = loaded, store
+        site, workflows = loaded.site, loaded.workflows
+        self.restarting = asyncio.Event()
+        """Set when the process should be replaced by a new one."""
         self._model: Model | None = None
         self.supervisor = supervisor = Supervisor(
             store.clock, site.secrets.redact, partial(notify_problem, store)
@@ -52,9 +63,33 @@ class Daemon:
         self.control = Control(self, runtime, self.operator, store)
         self._diagnoses = Diagnoses(lambda: self.site, store, supervisor)
         self._watches = Watches(runtime, store, supervisor, self._diagnoses.opening)
-        self._senders = Senders(site, store, supervisor, self.status, self._diagnoses.findings)
+        self._senders = Senders(
+            site, store, supervisor, self.status, self._diagnoses.findings, lambda: self._commands
+        )
+        self.configuration = Configuration(self, versions, store, supervisor)
         self._closers, self._model_closer = AsyncExitStack(), AsyncExitStack()
         self._reloading = asyncio.Lock()
+
+    @property
+    def site(self) -> Site:
+        return self.loaded.site
+
+    @property
+    def _workflows(self) -> Mapping[str, Workflow]:
+        return self.loaded.workflows
+
+    @cached_property
+    def keyring(self) -> "Keyring":
+        from edged.fleet.keyring import Keyring
+
+        return Keyring(self.site.paths.state_dir)
+
+    @cached_property
+    def _commands(self) -> "CommandServer":
+        from edged.transports.mqtt.server import CommandServer
+
+        name, store = self.site.name, self._store
+        return CommandServer(name, self.control, self.keyring, store, self.supervisor)
 
     async def __aenter__(self) -> Self:
         """They are stopped in the reverse order."""
@@ -64,9 +99,7 @@ class Daemon:
             stack.push_async_callback(devices.close_all, runtime.gate)
             stack.push_async_callback(lambda: self._model_closer.aclose())
             opening = open_model(site.spec.model, store.clock)
-            self._adopt(
-                site, self._workflows, await self._model_closer.enter_async_context(opening)
-            )
+            self._adopt(self.loaded, await self._model_closer.enter_async_context(opening))
             await self._open(site.devices.values())
             stack.push_async_callback(self._note_uptime)
             stack.push_async_callback(self._senders.stop)
@@ -100,6 +133,7 @@ class Daemon:
     def status(self) -> status.Status:
         site, runs, switches = self.site, self.runtime.runs.values(), self._store.ledger.switches()
         tools = site_views.tools_of(site, switches) if switches else []
+        site_version, site_change = self.configuration.status()
         return status.Status(
             version=__version__,
             pid=os.getpid(),
@@ -131,30 +165,38 @@ class Daemon:
             incidents=self._watches.open_incidents(),
             notify=self._senders.status(),
             log_dropped=logs.dropped(),
+            site_version=site_version,
+            site_change=site_change,
         )
 
-    async def reload(self) -> Reloaded:
-        """All or nothing. A refusal stays a problem until a later reload succeeds."""
+    async def switch(self, load: Callable[[Site], Loaded]) -> Reloaded:
         async with self._reloading:
-            try:
-                changes = await self._reload()
-            except Exception as error:
-                if not isinstance(error, EdgedError):
-                    self.supervisor.report(_RELOAD, error)
-                worse = "; edged cannot start with these files" * isinstance(error, Invalid)
-                self.supervisor.set_problem(_RELOAD, f"{describe(error)}{worse}")
-                log.error("nothing was reloaded", cause=describe(error))
-                raise
-            self.supervisor.clear_problem(_RELOAD)
-            return changes
+            return await self._switch(await asyncio.to_thread(load, self.site))
 
-    async def _reload(self) -> Reloaded:
-        old = self.site
-        site = await asyncio.to_thread(Site.load, old.file, self._store.clock, old)
-        workflows = await asyncio.to_thread(load_workflows, site)
-        for key in _NEED_A_RESTART:
-            if comparable(getattr(site.spec, key)) != comparable(getattr(old.spec, key)):
-                raise Refused(f"'{key}' has changed, which takes a restart")
+    def relabel(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self.runtime.site_version, self.runtime.on_trial = loaded.name, loaded.on_trial
+
+    def restart(self) -> None:
+        self._store.clock.call_at(self._store.clock.now() + _RESTART_AFTER, self.restarting.set)
+
+    def as_subject(self) -> "Subject":
+        from edged.daemon.trials import Subject
+
+        return Subject(
+            clock=self._store.clock,
+            keyring=self.keyring,
+            watches=self._watches,
+            site=lambda: self.site,
+            status=self.status,
+            reconnect=self._senders.reconnect,
+            reaches_broker=self._commands.hears_itself,
+            restart=self.restart,
+        )
+
+    async def _switch(self, loaded: Loaded) -> Reloaded:
+        old, site, workflows = self.site, loaded.site, loaded.workflows
+        loaded.check_reloadable(self.loaded)
         self.runtime.refuse_changes_in_use(site)
         changes = Reloaded(
             devices=_changed(old.devices, site.devices),
@@ -166,7 +208,7 @@ class Daemon:
             # So that no call opens a port for its new entry while the old one still has it.
             for _, device in sorted({one.wiring: one for one in gone}.items()):
                 await held.enter_async_context(self.runtime.gate.lock_of(device))
-            await self._swap(site, workflows)
+            await self._swap(loaded)
             for device in gone:
                 await device.close()
         # The new files are in force. Nothing from here on may fail the reload.
@@ -174,22 +216,24 @@ class Daemon:
         log.info("reloaded", devices=changes.devices, workflows=changes.workflows)
         return changes
 
-    async def _swap(self, site: Site, workflows: Mapping[str, Workflow]) -> None:
+    async def _swap(self, loaded: Loaded) -> None:
+        site = loaded.site
         model, is_new = self._model, comparable(site.spec.model) != comparable(self.site.spec.model)
         async with AsyncExitStack() as fresh:
             if is_new:
                 opening = open_model(site.spec.model, self._store.clock)
                 model = await fresh.enter_async_context(opening)
-            adopt_watches = self._watches.prepare(workflows)
-            self._adopt(site, workflows, model)
+            adopt_watches = self._watches.prepare(loaded.workflows)
+            self._adopt(loaded, model)
             adopt_watches()
             if is_new:  # a decision that is under way ends on the model that it began with
                 retired, self._model_closer = self._model_closer, fresh.pop_all()
                 self.supervisor.spawn("the last model", retired.aclose())
 
-    def _adopt(self, site: Site, workflows: Mapping[str, Workflow], model: Model | None) -> None:
-        self.runtime.adopt(site, workflows, model)
-        self.site, self._workflows, self._model = site, workflows, model
+    def _adopt(self, loaded: Loaded, model: Model | None) -> None:
+        self.runtime.adopt(loaded.site, loaded.workflows, model)
+        self._model = model
+        self.relabel(loaded)
 
     async def _finish_reload(self, old: Site) -> None:
         await devices.make_removed_safe(old, self.site)

@@ -17,7 +17,13 @@ from edged.daemon.sink import Sink
 _PRIORITIES = {"exception": 3, "error": 3, "warning": 4}
 _DRAIN_TIMEOUT = 2
 
-_stderr = Sink(2)
+_stdout, _stderr = Sink(1), Sink(2)
+
+
+def drain() -> None:
+    """Give the lines that are waiting a moment to be written."""
+    for sink in (_stderr, _stdout):
+        sink.drain(_DRAIN_TIMEOUT)
 
 
 def dropped() -> int:
@@ -43,9 +49,9 @@ def _with_priority(_logger: object, level: str, line: Any) -> str:
 
 def configure(form: Literal["text", "json"]) -> None:
     """It takes over both streams, since a tool or a library may print too."""
-    for name, sink in (("stdout", Sink(1)), ("stderr", _stderr)):
+    for name, sink in (("stdout", _stdout), ("stderr", _stderr)):
         setattr(sys, name, io.TextIOWrapper(sink, "utf-8", "replace", line_buffering=True))
-        atexit.register(sink.drain, _DRAIN_TIMEOUT)
+    atexit.register(drain)
     logging.getLogger().addHandler(_Forward(logging.WARNING))
     processors: list[Processor] = [
         structlog.processors.add_log_level,

@@ -14,15 +14,15 @@ import structlog
 from edged.core import __version__
 from edged.core.clock import Clock
 from edged.core.errors import EdgedError, StoreError
-from edged.core.supervision import log_traceback
+from edged.core.supervision import describe, log_traceback
 from edged.core.waiting import await_to_end
-from edged.daemon import systemd
+from edged.daemon import logs, systemd
 from edged.daemon.daemon import Daemon
+from edged.daemon.loading import end_trial_at_next_start, load_at_start
 from edged.devices.outputs import Outputs
 from edged.devices.pools import PoolPerTool
-from edged.runtime import load_workflows
 from edged.site.paths import locate
-from edged.site.site import Site
+from edged.site.versions import Versions
 from edged.store import Store, exclusive
 from edged.transports.socket.server import listening
 
@@ -47,11 +47,14 @@ def run(file: Path) -> None:
             except (SystemExit, KeyboardInterrupt) as error:
                 if not main.done():
                     log_traceback("a task that a tool began", error, str)
-        main.result()
+        restart = main.result()
+    if restart:  # under the same process id, so it needs no service manager and surprises none
+        logs.drain()
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
-async def serve(file: Path, clock: Clock) -> None:
-    """Run until SIGTERM or SIGINT. SIGHUP reloads."""
+async def serve(file: Path, clock: Clock) -> bool:
+    """Run until SIGTERM or SIGINT. SIGHUP reloads. Returns whether to start again at once."""
     stop, hangup, loop = asyncio.Event(), asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stop.set)
@@ -67,18 +70,30 @@ async def serve(file: Path, clock: Clock) -> None:
             else:
                 log.warning("an interrupted pulse was ended", device=name)
 
-        site = Site.load(file, clock)
-        workflows = load_workflows(site)
+        versions = Versions(state_dir, file)
+        loaded = load_at_start(versions, clock)
         store = stack.enter_context(Store(state_dir / "edged.db", clock=clock, unattended=True))
         if lost := store.ledger.switch("lost"):
             log.error(
                 "the store was lost: writes are refused until `edged acknowledge`", cause=lost
             )
-        daemon = await stack.enter_async_context(Daemon(site, workflows, store))
-        control, supervisor, spec = daemon.control, daemon.supervisor, site.spec
-        await stack.enter_async_context(
-            listening(control, supervisor, site.paths.socket, spec.socket_mode, spec.socket_group)
+        daemon, spec, socket = (
+            Daemon(loaded, versions, store),
+            loaded.site.spec,
+            loaded.site.paths.socket,
         )
+        control, supervisor = daemon.control, daemon.supervisor
+        try:
+            await stack.enter_async_context(daemon)
+            await daemon.configuration.start()
+            await stack.enter_async_context(
+                listening(control, supervisor, socket, spec.socket_mode, spec.socket_group)
+            )
+        except Exception as error:
+            if not (loaded.kept and loaded.on_trial):
+                raise
+            end_trial_at_next_start(versions, loaded.kept, describe(error))
+            return True
         reloading = supervisor.keep_running("SIGHUP", partial(_reload_on, hangup, daemon))
         stack.push_async_callback(asyncio.wait, [reloading])  # a reload that has begun is finished
         stack.callback(reloading.cancel)
@@ -88,29 +103,33 @@ async def serve(file: Path, clock: Clock) -> None:
             "ready",
             version=__version__,
             pid=os.getpid(),
-            socket=str(site.paths.socket),
-            workflows=list(workflows),
+            socket=str(socket),
+            workflows=list(loaded.workflows),
         )
         systemd.notify("READY=1")
         try:
-            await _until(stop, store)
+            await _until([stop, daemon.restarting], store)
         finally:
-            log.info("stopping")
-            systemd.notify("STOPPING=1")
+            if daemon.restarting.is_set() and not stop.is_set():
+                log.info("restarting, to take up the new files")
+            else:
+                log.info("stopping")
+                systemd.notify("STOPPING=1")
+    return not stop.is_set()
 
 
-async def _until(stop: asyncio.Event, store: Store) -> None:
-    """Or until the store turns out to be damaged, which only a new start can deal with."""
-    while not stop.is_set():
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_CHECK_EVERY):
-                await stop.wait()
-        try:
+async def _until(events: list[asyncio.Event], store: Store) -> None:
+    """Until one is set, or the store is found damaged, which only a new start can deal with."""
+    waits = [asyncio.create_task(one.wait()) for one in events]
+    try:
+        while not any(one.is_set() for one in events):
+            await asyncio.wait(waits, timeout=_CHECK_EVERY, return_when=asyncio.FIRST_COMPLETED)
             store.check()
-        except StoreError as error:
-            raise StoreError(
-                f"{error}; start edged again, and it will set the file aside"
-            ) from error
+    except StoreError as error:
+        raise StoreError(f"{error}; start edged again, and it will set the file aside") from error
+    finally:
+        for one in waits:
+            one.cancel()
 
 
 async def make_safe(file: Path, *, everything: bool) -> dict[str, str | None]:
@@ -124,4 +143,4 @@ async def _reload_on(hangup: asyncio.Event, daemon: Daemon) -> None:
     while await hangup.wait():
         hangup.clear()
         with suppress(EdgedError):  # it has been logged, and `status` shows it
-            await await_to_end(asyncio.create_task(daemon.reload()))
+            await await_to_end(asyncio.create_task(daemon.configuration.reload("SIGHUP")))

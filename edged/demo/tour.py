@@ -58,7 +58,7 @@ def run_demo(fault: str, says: str | None, *, with_model: bool, stay: bool) -> N
         if stay:
             _stay(site)
         else:
-            click.echo(_NEXT.replace("edged", _command()), nl=False)
+            click.echo(_NEXT.replace("edged", command_name()), nl=False)
 
 
 def _get_model() -> bool:
@@ -75,7 +75,7 @@ def _get_model() -> bool:
     return True
 
 
-def _command() -> str:
+def command_name() -> str:
     """How the user can call edged: under `make demo` it is not on the PATH."""
     return (
         "edged"
@@ -97,7 +97,7 @@ def _stay(site: Path) -> None:
         "call controller.reset",
         "do 'how hot is it?'",
     ):
-        click.echo(f"  {_command()} {command}")
+        click.echo(f"  {command_name()} {command}")
     click.echo("Press Ctrl-C here to finish.")
     with suppress(KeyboardInterrupt):
         signal.pause()

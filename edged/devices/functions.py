@@ -22,7 +22,7 @@ from edged.core.tools import Effect, ToolSpec
 from edged.devices.adapter import Adapter, Context, Tool
 from edged.devices.bus import BusThread
 from edged.devices.pools import current_tool
-from edged.syntax import Name
+from edged.syntax import Name, overlay
 
 
 def load_python(name: Name) -> Any:
@@ -38,7 +38,9 @@ def load_python(name: Name) -> Any:
     where, _, attribute = name.partition(":")
     try:
         if where.endswith(".py"):
-            module = _load_file((Path(name.place.file).parent / where).resolve())
+            path = overlay.resolve(where, name.place.file)
+            module, source = _load_file(path.resolve())
+            overlay.note_read(path, source)
         else:
             module = importlib.import_module(where)
         return getattr(module, attribute) if attribute else module
@@ -48,13 +50,14 @@ def load_python(name: Name) -> Any:
 
 
 @functools.cache
-def _load_file(path: Path) -> ModuleType:
+def _load_file(path: Path) -> tuple[ModuleType, bytes]:
+    """The module, and the source that it was made from. The file may since have changed."""
     spec = importlib.util.spec_from_file_location(f"edged_site_{digest(str(path))[:8]}", path)
     assert spec is not None
-    assert spec.loader is not None
+    source = path.read_bytes()
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    return module, source
 
 
 class FunctionTool:

@@ -16,7 +16,18 @@ from edged.devices.adapter import Adapter, Context, Tool
 from edged.devices.commands import Command
 from edged.devices.device import Device
 from edged.devices.secrets import Secrets
-from edged.syntax import Item, Name, Source, Spec, Version, check_keys, keys_of, parse, yaml_files
+from edged.syntax import (
+    Item,
+    Name,
+    Source,
+    Spec,
+    Version,
+    check_keys,
+    keys_of,
+    overlay,
+    parse,
+    yaml_files,
+)
 
 SHIPPED_ADAPTERS = ("can", "gpio", "host", "i2c", "modbus", "network", "python", "ros2", "uart")
 
@@ -127,6 +138,8 @@ class DeviceLoader:
                 driver.check_step(step)
         except ValueError as error:
             item.fail(f"{name}: {error}")
+        if dbc := paths.get("dbc"):  # the one kind of definition that an adapter reads for itself
+            overlay.note_read(Path(dbc), Path(dbc).read_bytes())
         return Device(
             name,
             driver,

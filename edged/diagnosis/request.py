@@ -12,4 +12,4 @@ class Request(Struct, frozen=True):
     board: Board
     settings: WhySettings
     normal: Path
-    since: float
+    since: float | None

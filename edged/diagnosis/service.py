@@ -66,7 +66,9 @@ class Diagnoser:
 
         return [Tool(WHY, why, TIMEOUT, lambda args: seconds(args["since"]))] * adapter.is_board
 
-    async def diagnose(self, board: Board, since: float, timeout: float = TIMEOUT) -> Diagnosis:
+    async def diagnose(
+        self, board: Board, since: float | None, timeout: float = TIMEOUT
+    ) -> Diagnosis:
         """Diagnose the last `since` seconds. Raises `ToolError` if the log cannot be read."""
         request = Request(board, self.settings, self.state_dir / NORMAL, since)
         if board.log is None:

@@ -1,63 +1,24 @@
-"""What boards say on an MQTT broker, and reading it back as a fleet."""
+"""Connecting to the MQTT broker that a site file names."""
 
 import asyncio
-from contextlib import suppress
-from typing import Self
 
 import aiomqtt
-import msgspec
-from msgspec import Struct, structs
 
-from edged.core.data import Values
-from edged.core.errors import Refused
+from edged.core.supervision import is_cancelled
 from edged.devices.secrets import Secrets
 from edged.site.recipients import Recipient
-from edged.views.status import Status
 
 _TIMEOUT = 30
-_QUIET = 1
-_MAX_BOARDS = 100_000
-
-
-class OpenIncident(Struct, frozen=True):
-    id: str
-    workflow: str
-    opened: str
-    cause: str
-    outcome: str | None = None
-
-
-class WaitingApproval(Struct, frozen=True):
-    id: str
-    run: str
-    tool: str
-
-
-class BoardState(Struct, frozen=True):
-    version: str
-    incidents: list[OpenIncident] = []
-    approvals: list[WaitingApproval] = []
-    problems: list[str] = []
-
-    @classmethod
-    def of(cls, status: Status) -> Self:
-        return cls(
-            status.version,
-            msgspec.convert(status.incidents, list[OpenIncident], from_attributes=True),
-            msgspec.convert(status.approvals, list[WaitingApproval], from_attributes=True),
-            status.errors(),
-        )
-
-
-class Board(BoardState, frozen=True, kw_only=True):
-    name: str
-    online: bool
 
 
 def client(
-    to: Recipient, secrets: Secrets, will: aiomqtt.Will | None = None, identifier: str | None = None
+    to: Recipient,
+    secrets: Secrets,
+    will: aiomqtt.Will | None = None,
+    identifier: str | None = None,
+    queue_type: type[asyncio.Queue[aiomqtt.Message]] | None = None,
 ) -> aiomqtt.Client:
-    return aiomqtt.Client(
+    made = aiomqtt.Client(
         str(to.mqtt),
         to.port or (8883 if to.tls else 1883),
         username=to.username,
@@ -65,35 +26,39 @@ def client(
         tls_context=to.tls_context() if to.tls else None,
         will=will,
         identifier=identifier,
+        keepalive=round(to.keepalive),
+        queue_type=queue_type,
         timeout=_TIMEOUT,
     )
+    made.pending_calls_threshold = 1 << 16  # above this, it logs each call
+    return made
 
 
-async def fleet(to: Recipient) -> list[Board]:
-    """From the retained messages, which a broker sends in one burst."""
-    boards: dict[str, Board] = {}
-    try:
-        async with client(to, Secrets()) as broker:
-            await broker.subscribe([(f"{to.prefix}/+/state", 0), (f"{to.prefix}/+/online", 0)])
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_QUIET) as quiet:
-                    async for message in broker.messages:
-                        *_, name, kind = message.topic.value.split("/")
-                        board = boards.get(name) or Board(name=name, online=False, **_state(b""))
-                        if kind == "online":
-                            boards[name] = structs.replace(board, online=message.payload == b"true")
-                        else:
-                            boards[name] = structs.replace(board, **_state(message.payload))
-                        if message.retain and len(boards) < _MAX_BOARDS:
-                            quiet.reschedule(asyncio.get_running_loop().time() + _QUIET)
-    except (aiomqtt.MqttError, OSError) as error:
-        raise Refused(f"cannot use the broker at {to.mqtt}: {error}") from error
-    return [boards[name] for name in sorted(boards)]
+async def publish(
+    client: aiomqtt.Client, topic: str, payload: str | bytes, *, qos: int = 1, retain: bool = False
+) -> None:
+    await client.publish(topic, payload, qos=qos, retain=retain)
+    _raise_lost_cancel()
 
 
-def _state(payload: bytes) -> Values:
-    try:
-        state = msgspec.json.decode(payload, type=BoardState)
-    except (msgspec.DecodeError, RecursionError):
-        state = BoardState("", problems=["its state cannot be read"])
-    return structs.asdict(state)
+async def subscribe(client: aiomqtt.Client, topics: list[str], qos: int = 0) -> None:
+    """Raises if the broker says no. Most say yes, and then leave out what their ACL forbids."""
+    answers = await client.subscribe([(one, qos) for one in topics])
+    _raise_lost_cancel()
+    for topic, answer in zip(topics, answers, strict=False):
+        if getattr(answer, "is_failure", False):
+            raise aiomqtt.MqttError(f"the broker does not allow reading {topic}")
+
+
+async def unsubscribe(client: aiomqtt.Client, topics: list[str]) -> None:
+    await client.unsubscribe(topics)
+    _raise_lost_cancel()
+
+
+def _raise_lost_cancel() -> None:
+    """aiomqtt uses `wait_for`, which in Python 3.11 loses a cancel that comes with the result.
+
+    The task would then wait for ever on a connection that has gone.
+    """
+    if is_cancelled():
+        raise asyncio.CancelledError

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 import structlog
@@ -20,6 +21,9 @@ from edged.site.site import Site
 from edged.store import Store
 from edged.syntax import comparable
 from edged.views.status import RecipientStatus, Status
+
+if TYPE_CHECKING:
+    from edged.notify.mqtt import Remote
 
 log = structlog.get_logger()
 
@@ -39,8 +43,10 @@ class Senders:
         supervisor: Supervisor,
         read_status: Callable[[], Status],
         findings: Callable[[str], Awaitable[list[Finding]]],
+        remote: Callable[[], "Remote"],
     ):
-        """`findings` gives those of an incident, once they are known."""
+        """`findings` gives an incident's, once known. `remote` is for a site with operators."""
+        self._remote = remote
         self._site, self._store, self._supervisor = site, store, supervisor
         self._read_status, self._findings = read_status, findings
         self._tasks: dict[str, tuple[object, asyncio.Task[None]]] = {}
@@ -56,18 +62,24 @@ class Senders:
         """Start, stop or restart senders, to match the site file."""
         self._site, wanted = site, site.spec.notify
         for name, (was, task) in list(self._tasks.items()):
-            if comparable(wanted.get(name)) != was:
+            if self._identity(name) != was:
                 del self._tasks[name]
                 task.cancel()
         with suppress(StoreError):  # each sender tries again, and reports it
             await self._store.outbox.set_recipients(wanted)
         for name in wanted.keys() - self._tasks.keys():
             self._tasks[name] = (
-                comparable(wanted[name]),
+                self._identity(name),
                 self._supervisor.keep_running(
                     f"notifying {name}", partial(self._send_for_ever, name, wanted[name])
                 ),
             )
+
+    async def reconnect(self) -> None:
+        """Drop the connection that carries commands, and make a new one."""
+        if running := self._tasks.pop(self._site.spec.broker or "", None):
+            await supervision.stop(running[1])
+        await self.update(self._site)
 
     async def stop(self) -> None:
         await supervision.stop(*(task for _, task in self._tasks.values()))
@@ -84,6 +96,12 @@ class Senders:
             )
             for name in sorted(self._tasks)
         ]
+
+    def _identity(self, name: str) -> object:
+        return comparable(self._site.spec.notify.get(name)), self._takes_commands(name)
+
+    def _takes_commands(self, name: str) -> bool:
+        return bool(self._site.spec.operators) and name == self._site.spec.broker
 
     async def _send_for_ever(self, name: str, to: Recipient) -> None:
         backoff, connect = 1, self._connector(name, to)
@@ -158,7 +176,8 @@ class Senders:
         if to.mqtt:
             from edged.notify.mqtt import connect
 
-            return connect(name, to, self._site, self._read_status, self._store.outbox.changed)
+            remote = self._remote() if self._takes_commands(name) else None
+            return connect(name, to, self._site, self._store, self._read_status, remote)
         from edged.notify.direct import program, webhook
 
         return program(to) if to.run else webhook(to, self._site.secrets)

@@ -9,9 +9,12 @@ import jinja2
 
 from edged.core.clock import format_duration
 from edged.core.data import Json, as_text, printable
-from edged.report.layout import lay_out
+from edged.core.entries import ENDED
+from edged.report.layout import Drawing, lay_out
 from edged.views.events import Answered, AnyEvent
 from edged.views.runs import Call, Checkpoint, Decision, GraphShape, RunDetail
+
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 class Row(NamedTuple):
@@ -25,14 +28,48 @@ class Row(NamedTuple):
     times: int = 1
 
 
+class RunView(NamedTuple):
+    """The arguments of the template `run_body`."""
+
+    run: RunDetail
+    drawing: Drawing
+    ran: set[str]
+    now: set[str]
+    """The nodes that an open run is at."""
+    taken: set[tuple[str, str]]
+    rows: list[Row]
+    cited: list[Call]
+
+
 def render(
     run: RunDetail, shape: GraphShape, history: Sequence[Checkpoint], events: Sequence[AnyEvent]
 ) -> str:
+    view = run_view(run, shape, history, events)
+    return environment().get_template("report.html").render(view=view)
+
+
+def environment(*folders: Path) -> jinja2.Environment:
+    """With the report's own templates, and those in `folders`. All text is escaped."""
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, TEMPLATES]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"json": as_text, "since": _since}
+    return pages
+
+
+def run_view(
+    run: RunDetail, shape: GraphShape, history: Sequence[Checkpoint], events: Sequence[AnyEvent]
+) -> RunView:
     """Of `events`, it shows those in which a person answered."""
     steps = [(step.ran or (shape.nodes[0].name,), step.next) for step in history]
     ran = {node for nodes, _ in steps for node in nodes}
     taken = {(one, other) for nodes, after in steps for one in nodes for other in after}
-    start = datetime.fromisoformat(run.created)
+    now = set(history[-1].next if history and run.status not in ENDED else ())
     rows = [
         *_call_rows(run.calls, run.evidence),
         *(Row("decision", one.seq, one.time, one.node, one) for one in run.decisions),
@@ -42,26 +79,14 @@ def render(
             if isinstance(one.data, Answered) and one.data.by
         ),
     ]
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_visible,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters["json"] = as_text
-    pages.filters["since"] = lambda time: format_duration(
-        round((datetime.fromisoformat(time) - start).total_seconds(), 1)
-    )
-    return pages.get_template("page.html").render(
-        run=run,
-        drawing=lay_out(shape),
-        ran=ran,
-        taken=taken,
-        rows=sorted(rows, key=lambda one: one.seq),
-        cited=[one for one in run.calls if one.seq in run.evidence],
-    )
+    rows.sort(key=lambda one: one.seq)
+    cited = [one for one in run.calls if one.seq in run.evidence]
+    return RunView(run, lay_out(shape), ran, now, taken, rows, cited)
+
+
+def _since(time: str, start: str) -> str:
+    elapsed = datetime.fromisoformat(time) - datetime.fromisoformat(start)
+    return format_duration(round(elapsed.total_seconds(), 1))
 
 
 def _visible(value: Json) -> Json:

@@ -1,5 +1,6 @@
 """A site's workflows, bound to its devices."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 
 from edged.site.site import Site
@@ -36,5 +37,7 @@ def site_warnings(site: Site, workflows: Mapping[str, Workflow]) -> Iterator[str
     for name, to in site.spec.notify.items():
         if problem := to.problem():
             yield f"'{name}' cannot be notified: {problem}"
+    if site.spec.operators and not shutil.which("ssh-keygen"):
+        yield "no operator's command can be taken without ssh-keygen; install openssh-client"
     if approvers := site.spec.policy.approvers:
         yield from approvers.unknown()

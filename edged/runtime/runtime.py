@@ -54,6 +54,10 @@ class Runtime:
         self.queue = RunQueue()
         self.endings: Counter[tuple[str, str]] = Counter()
         """Runs ended since start-up, by workflow and outcome."""
+        self.site_version = ""
+        """The name of the version of the site's files."""
+        self.on_trial = False
+        """A version that may yet be rolled back is no ground for starting a repair."""
         self.on_start: list[Callable[[Run], object]] = []
         """Each is called for every run that starts or is resumed."""
         self.on_end: list[Callable[[Run], object]] = []

@@ -40,6 +40,8 @@ class Recipient(Spec, frozen=True, kw_only=True):
     port: Annotated[int, Meta(ge=1, le=65535)] | None = None
     tls: bool = True
     prefix: str = "edged"
+    keepalive: Duration = Duration(60)
+    """How often an idle board and its broker show each other that they are there."""
     username: str | None = None
     password_file: Path | None = None
     token_file: Path | None = None
@@ -59,6 +61,8 @@ class Recipient(Spec, frozen=True, kw_only=True):
             raise ValueError("'body' goes with 'webhook' or 'webhook_file'")
         if self.remind is not None and self.remind < _SHORTEST_REMINDER:
             raise ValueError("'remind' must be at least 1m")
+        if not 5 <= self.keepalive <= 65535:
+            raise ValueError("'keepalive' must be from 5s to 18h")
         if self.remind and "incident" not in self.events:
             raise ValueError("'remind' is about incidents, so 'events' must include 'incident'")
         if self.mqtt and re.search(r"/|^[^:]*:\d+$", self.mqtt):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -21,10 +22,11 @@ from edged.devices.simulation import World
 from edged.diagnosis.service import Diagnoser
 from edged.diagnosis.settings import WhySettings
 from edged.model.settings import ModelSettings
+from edged.site.operators import DeskSettings, OperatorSpec
 from edged.site.paths import Paths
 from edged.site.recipients import TOPIC_LEVEL, Recipient
 from edged.store import Retention
-from edged.syntax import Duration, Item, Name, Source, Spec, Version, comparable, parse
+from edged.syntax import Duration, Item, Name, Source, Spec, Version, comparable, overlay, parse
 
 if TYPE_CHECKING:
     from edged.checks import CompiledCheck
@@ -97,12 +99,31 @@ class SiteSpec(Spec, frozen=True, kw_only=True):
     workflows: dict[str, WorkflowEntry] = {}
     policy: Policy = Policy()
     notify: dict[str, Recipient] = {}
+    operators: dict[str, OperatorSpec] = {}
+    desk: DeskSettings = DeskSettings()
     metrics: MetricsSettings | None = None
     why: WhySettings = WhySettings()
 
     def __post_init__(self) -> None:
         if self.name is not None and not TOPIC_LEVEL.fullmatch(self.name):
             raise ValueError(f"'{self.name}' cannot name a board; use letters, digits, . _ and -")
+        names: dict[str, str] = {}
+        for name, one in self.operators.items():
+            if not self.broker:
+                problem = "operators need a broker; add 'notify: {fleet: {mqtt: HOST}}'"
+                raise Invalid(problem, place=one.place)
+            if (first := names.setdefault(one.key, name)) != name:
+                raise Invalid(f"'{name}' has the same key as '{first}'", place=one.place)
+
+    @property
+    def broker(self) -> str | None:
+        """The recipient that carries commands: the first with `mqtt`."""
+        return next((name for name, one in self.notify.items() if one.mqtt), None)
+
+    def operator(self, fingerprint: str) -> str | None:
+        """The name of the operator who has this key."""
+        listed = self.operators.items()
+        return next((name for name, one in listed if one.key.fingerprint == fingerprint), None)
 
 
 @dataclass(frozen=True)
@@ -122,9 +143,19 @@ class Site:
     """Set if workflows have been left out, so that one may need another that is not there."""
 
     @classmethod
-    def load(cls, file: Path, clock: Clock, before: "Site | None" = None) -> Self:
-        """Load a site file. On a reload, unchanged devices of `before` are kept, and stay open."""
+    def load(
+        cls,
+        file: Path,
+        clock: Clock,
+        before: "Site | None" = None,
+        defaults: Mapping[str, str] = {},
+    ) -> Self:
+        """Load a site file. On a reload, unchanged devices of `before` are kept, and stay open.
+
+        `defaults` are keys for it to have, unless it has them itself.
+        """
         root = Source.read(file).load()
+        root = Item.of({**defaults, **root.mapping()}, root.place)
         if before is None:
             return cls.of(root, clock, Secrets(), {})
         site = cls.of(root, clock, before.secrets, before.shared_objects)
@@ -138,9 +169,10 @@ class Site:
     @classmethod
     def of(cls, root: Item, clock: Clock, secrets: Secrets, shared_objects: dict[str, Any]) -> Self:
         file, spec = Path(root.place.file), parse(root, SiteSpec)
+        is_copy = overlay.original(file) != file.absolute()  # which has no empty folders
         for key, folders in (("graphs", spec.graphs or ()), ("profiles", spec.profiles)):
             for folder in folders:
-                if not folder.is_dir():
+                if not is_copy and not folder.is_dir():
                     root.mapping()[key].fail(f"{folder} is not a folder")
         paths = Paths.of(file, spec.state_dir, spec.socket)
         spec, checks = _with_checks(spec)
@@ -154,8 +186,9 @@ class Site:
 
             catalogue.extend(catalogue.read_shipped().causes, spec.why.causes)
         diagnoser = Diagnoser(spec.why, paths.state_dir, secrets.redact_fragment)
+        profiles = [overlay.beside(one, file) for one in spec.profiles]
         loader = DeviceLoader(
-            paths.state_dir, clock, spec.profiles, secrets, shared_objects, diagnoser.tools
+            paths.state_dir, clock, profiles, secrets, shared_objects, diagnoser.tools
         )
         devices = loader.load_all(spec.devices)
         spec.policy.check(devices)
@@ -183,7 +216,9 @@ class Site:
 
     @property
     def graph_folders(self) -> tuple[Path, ...]:
-        return (self.file.absolute().parent,) if self.spec.graphs is None else self.spec.graphs
+        if self.spec.graphs is None:
+            return (self.file.absolute().parent,)
+        return tuple(overlay.beside(one, self.file) for one in self.spec.graphs)
 
     @property
     def retention(self) -> Retention:

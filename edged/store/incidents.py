@@ -7,10 +7,12 @@ from msgspec import Struct, structs
 from edged.core.clock import Clock, format_duration
 from edged.core.data import Values, as_text
 from edged.store import audit, outbox
-from edged.store.database import Database, Sql, decoded
+from edged.store.database import Database, Sql, decoded, text_of
 from edged.store.uptime import UptimeCounter
 
 KEPT = 10_000
+COUNTED_FOR = 30 * 86400
+"""Seconds of uptime for which an incident counts among a board's faults."""
 
 _FINDINGS = "iif(json_valid(body), json_extract(body, '$.findings'), NULL)"
 _TOLD = "iif(json_valid(body), json_extract(body, '$.told'), NULL)"
@@ -33,6 +35,8 @@ class Incident(Struct, frozen=True, kw_only=True):
     """How many times a trigger has fired during it."""
     samples: tuple[Values, ...] = ()
     """The last few samples before it opened."""
+    site_version: str = ""
+    """The name of the version of the site's files that was running when it opened."""
 
 
 class _Told(Struct, frozen=True):
@@ -53,6 +57,22 @@ class Incidents:
 
     def open(self) -> list[Incident]:
         return self._select("open ORDER BY no")
+
+    def counts(self) -> list[tuple[str, str, int]]:
+        """How often recent incidents opened, by cause and site version: the fifty commonest.
+
+        The cause is an incident's first finding, or else the name of its workflow.
+        """
+        rows = self._database.rows(
+            "SELECT CAST(coalesce(body ->> '$.findings[0].cause', workflow) AS BLOB), "
+            "CAST(coalesce(body ->> 'site_version', '') AS BLOB), "
+            "CAST(total(1 + coalesce(body ->> 'reopened', 0)) AS INTEGER) "
+            "FROM (SELECT * FROM incidents ORDER BY no DESC LIMIT 1000) "
+            "WHERE iif(json_valid(body), open OR body ->> 'changed' > ?, 0) "
+            "GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 50",
+            [self._clock.now() - COUNTED_FOR],
+        )
+        return [(text_of(cause), text_of(version), count) for cause, version, count in rows]
 
     def findings(self, incident: str) -> list[Values]:
         sql = f"SELECT CAST({_FINDINGS} AS BLOB) FROM incidents WHERE id = ?"

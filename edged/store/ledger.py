@@ -87,6 +87,13 @@ class StoredLedger:
 
         await self._database.write(change)
 
+    async def note(self, event: str, /, **details: str) -> None:
+        """Add a record to the audit trail."""
+        clock = self._clock
+        await self._database.write(
+            lambda sql: audit.add(sql, clock.wall(), clock.now(), event, **details)
+        )
+
     async def rearm(self, wiring: str, name: str, by: str) -> None:
         def change(sql: Sql) -> None:
             sql.execute(

@@ -13,6 +13,7 @@ from ruamel.yaml.representer import SafeRepresenter
 
 from edged.core.data import Json
 from edged.core.errors import Invalid, Place
+from edged.syntax import overlay
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 50
@@ -107,6 +108,7 @@ class Source(msgspec.Struct, frozen=True):
             raise Invalid(f"cannot read it: {error.strerror}", place=Place(str(path))) from None
         if len(content) > MAX_BYTES:
             raise Invalid("the file is larger than the limit of 1 MiB", place=Place(str(path)))
+        overlay.note_read(path, content)
         return cls(str(path), content)
 
     def load(self) -> Item:

@@ -14,6 +14,7 @@ import msgspec
 from msgspec import structs
 
 from edged.core.errors import Place, suggest
+from edged.syntax import overlay
 from edged.syntax.document import Item
 
 T = TypeVar("T")
@@ -79,7 +80,7 @@ def program_path(name: str, place: Place) -> str:
             relative to the YAML file.
         place: Where it was written, such as a `Spec`'s `place`.
     """
-    return str(Path(place.file).absolute().parent / name) if "/" in name else name
+    return str(overlay.resolve(name, place.file)) if "/" in name else name
 
 
 def comparable(value: object) -> object:
@@ -202,7 +203,7 @@ def _scalar(item: Item, kind: Any) -> Any:
     if kind is str:
         return item.string()
     if kind is Path:
-        return Path(item.place.file).absolute().parent / Path(item.string()).expanduser()
+        return overlay.resolve(Path(item.string()).expanduser(), item.place.file)
     try:
         return msgspec.convert(item.value, kind, strict=False)
     except msgspec.ValidationError as error:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from edged.core import entries as e
 from edged.diagnosis.findings import Finding
+from edged.views.versions import SiteVersion
 from edged.views.waits import Approval, Breakpoint, Doubt, Question
 
 PROTOCOL = 1
@@ -106,6 +107,7 @@ class Incident(Struct, frozen=True, kw_only=True):
     outcome: e.Outcome | e.Status | None
     """Of its latest run."""
     findings: list[Finding] = []
+    site_version: str = ""
 
 
 class RecipientStatus(Struct, frozen=True, kw_only=True):
@@ -137,6 +139,9 @@ class Status(Struct, frozen=True, kw_only=True):
     incidents: list[Incident]
     notify: list[RecipientStatus]
     log_dropped: int = 0
+    site_version: SiteVersion | None = None
+    site_change: SiteVersion | None = None
+    """The latest deploy or rollback, if it is not what is running."""
 
     def errors(self) -> list[str]:
         """What stops edged from doing its job."""

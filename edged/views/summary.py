@@ -85,6 +85,12 @@ def _incident(incident: Incident, watch: WatchStatus | None) -> str:
 def _daemon(found: Status) -> Iterator[str]:
     store, model = found.store, found.model
     yield line("edged", f"{found.version}, process {found.pid}, {found.site}")
+    if version := found.site_version:
+        source = {"files": "its own files", "deploy": "a deploy", "rollback": "a rollback"}
+        text = f"version {version.no} ({version.name}), from {source[version.origin]}"
+        if version.origin != "files":
+            text += f" by {version.by}" + "; it is on trial" * (version.stage == "trial")
+        yield line("site", text)
     yield line("store", f"{store.path}, {store.bytes / 1e6:.1f} MB")
     yield line(
         "model", f"{model.name}: {model.state}" if model else "none: decisions go by rules alone"
@@ -111,6 +117,8 @@ def _daemon(found: Status) -> Iterator[str]:
 
 def _warnings(found: Status) -> Iterator[str | None]:
     yield from (f"{one.about}: {one.cause}" for one in found.problems)
+    if (change := found.site_change) and change.is_settled:
+        yield f"version {change.no} ({change.name}) was {change.stage}: {change.reason}"
     if found.log_dropped:
         yield f"{found.log_dropped:,} line(s) of its log were dropped"
     for one in found.notify:

@@ -1,6 +1,7 @@
 """Runs and their events as lines for a person. Text from devices and models stays text."""
 
 from collections.abc import Iterator
+from contextvars import ContextVar
 
 import click
 import msgspec
@@ -30,6 +31,9 @@ COLOURS = {
     **dict.fromkeys(("escalated", "unknown", "waiting", "doubt", "refused"), "yellow"),
     **dict.fromkeys(("failed", "cancelled"), "red"),
 }
+
+program = ContextVar("program", default="edged")
+"""How a suggested command begins, so that it goes to the same board."""
 
 _INDENT = 11
 _BAR = 20
@@ -92,6 +96,7 @@ def _proposal_lines(step: events.Decided) -> Iterator[str]:
 
 def waiting_lines(wait: waits.AnyWait, run: str) -> Iterator[str]:
     """What is being waited for, and the command that ends the wait."""
+    edged = program.get()
     match wait:
         case waits.Approval():
             call = call_text(wait.tool, wait.args)
@@ -105,27 +110,27 @@ def waiting_lines(wait: waits.AnyWait, run: str) -> Iterator[str]:
                 "asks": wait.asks_because,
             }
             yield from (line("", f"{label}: {text}") for label, text in details.items() if text)
-            yield line("", f"edged approve {wait.id}   or   edged deny {wait.id}")
+            yield line("", f"{edged} approve {wait.id}   or   {edged} deny {wait.id}")
         case waits.Question():
             question = wait.question if isinstance(wait.question, str) else ""
             question = question or as_text(wait.question if wait.value is UNSET else wait.value)
             schema = f"\nschema: {as_text(wait.schema)}" if wait.schema else ""
             yield line("question", question + schema, "yellow")
-            yield line("", f"edged answer {wait.id} JSON")
+            yield line("", f"{edged} answer {wait.id} JSON")
         case waits.Breakpoint():
             sides = {"after": wait.after, "before": wait.before}
             stops = "; ".join(
                 f"{side} {', '.join(nodes)}" for side, nodes in sides.items() if nodes
             )
-            yield line("break", f"{stops}\nedged answer {wait.id}", "yellow")
+            yield line("break", f"{stops}\n{edged} answer {wait.id}", "yellow")
         case waits.Doubt():
             call = call_text(wait.tool, wait.args)
-            command = f"edged resolve {run} --happened   or   --not-happened"
+            command = f"{edged} resolve {run} --happened   or   --not-happened"
             advice = "check the device, and then run one of these:"
             yield line("in doubt", f"{call}: {advice}\n{command}", "yellow")
         case waits.Maintenance():
             held = f"{call_text(wait.tool, wait.args)}, for maintenance {wait.note}"
-            yield line("held", f"{held}\nedged maintenance off", "yellow")
+            yield line("held", f"{held}\n{edged} maintenance off", "yellow")
         case waits.Timer():
             left = wait.seconds_left if isinstance(wait.seconds_left, float) else wait.seconds
             yield line("waiting", format_duration(left), "blue")

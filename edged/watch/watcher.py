@@ -158,6 +158,17 @@ class Watcher:
             return f"because it needs '{self.name}', which is failing"
         return None
 
+    async def unwell(self) -> str | None:
+        """Why it is not healthy, from reads that are made now."""
+        if pause := self._pause():
+            return f"it is {pause[0]}: {pause[1]}"
+        try:
+            async with self._clock.deadline(self._clock.now() + SAMPLE_TIMEOUT):
+                sample = await self.sampler.afresh()
+        except TimeoutError:
+            return f"a read has not returned in {format_duration(SAMPLE_TIMEOUT)}"
+        return sample.cause if sample and sample.verdict != "healthy" else None
+
     async def run(self) -> None:
         while True:
             began = self._clock.now()
@@ -244,6 +255,8 @@ class Watcher:
     async def _mute(self) -> Hold:
         if self._store.ledger.switch("maintenance") is not None:
             return "for maintenance"
+        if self._runtime.on_trial:
+            return f"while version {self._runtime.site_version} of the site is on trial"
         return await self.sampler.muted()
 
     def _step(self, sample: Sample, hold: Hold) -> list[Action]:
@@ -315,6 +328,7 @@ class Watcher:
         incident = structs.replace(
             incident,
             cause=cause,
+            site_version=self._runtime.site_version,
             samples=self._ring.evidence(),
             events=incident.events + sample.fired,
         )

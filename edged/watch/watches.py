@@ -72,6 +72,12 @@ class Watches:
     def status(self) -> list[WatchStatus]:
         return [one.status() for one in self._watchers.values()]
 
+    async def unwell(self) -> dict[str, str]:
+        """Read every watch's health now. For each that is not healthy, why."""
+        watchers = dict(self._watchers)
+        causes = await asyncio.gather(*(one.unwell() for one in watchers.values()))
+        return {name: cause for name, cause in zip(watchers, causes, strict=True) if cause}
+
     def open_incidents(self) -> list[Incident]:
         watchers = self._watchers.values()
         return [describe.incident(self._store, one.incident) for one in watchers if one.incident]

@@ -53,6 +53,11 @@ TABLE = [
     *((name, lambda a: {"tool": "relay.read"}, LOCAL_APPROVERS, None) for name in ("rearm", "disable", "enable")),
     ("maintenance", lambda a: {"on": False}, LOCAL_APPROVERS, None),
     ("reload", lambda a: {}, LOCAL_APPROVERS, None),
+    *((name, lambda a: {}, USERS, None) for name in ("why", "config.history", "keys")),
+    *((name, lambda a: {}, LOCAL_APPROVERS, None) for name in ("config.diff", "keys.rotate")),
+    ("config.rollback", lambda a: {}, LOCAL_APPROVERS, "no other version"),
+    ("config.deploy", lambda a: {"name": "a", "serial": 1, "bundle": "", "within": 2, "settle": 1}, set(), None),
+    ("keys.revoke", lambda a: {"key": "nobody"}, LOCAL_APPROVERS, "is no fingerprint"),
     ("tell", lambda a: {}, LOCAL_APPROVERS, "no 'notify'"),
     ("simulate", lambda a: {}, LOCAL_APPROVERS, None),
     ("acknowledge", lambda a: {}, LOCAL_APPROVERS, "no lost store"),
@@ -60,7 +65,7 @@ TABLE = [
     *((name, lambda a: {"thread": a.thread()}, LOCAL_APPROVERS, None) for name in ("thread.prune", "thread.delete")),
 ]  # fmt: skip
 
-REFUSALS = ("not an approver", "over ROS", "exposed to ROS", "not offered")
+REFUSALS = ("not an approver", "over ROS", "exposed to ROS", "not offered", "only a signed bundle")
 
 
 class Arrangements:
@@ -89,6 +94,7 @@ class Arrangements:
 def site_for(caller, folder):
     shutil.copytree(SITE, folder, dirs_exist_ok=True)
     text = (site := folder / "edged.yaml").read_text()
+    text = text.replace("devices:\n", "devices:\n  host: {adapter: host, simulated: {log: ''}}\n")
     text = text.replace("workflows: {", "workflows: {private: {graph: latch}, ")
     site.write_text(text.replace("state: {lit: true}", "state: {lit: false}") + CALLERS[caller])
     return site

@@ -19,12 +19,14 @@ import edged
 @edged.tool(effect="read")
 def derive() -> str:
     """Only OpenSSL has scrypt. The vector is RFC 7914's first."""
-    import hashlib
+    import hashlib, shutil
+    for kind in ("gztar", "bztar", "xztar"):
+        shutil.make_archive(__file__, kind, __file__.rpartition("/")[0], "tools.py")
     return hashlib.scrypt(b"", salt=b"", n=16, r=1, p=1).hex()[:16]
 '''
 LISTING = "import signal, sys, edged.cli; signal.signal(signal.SIGUSR1, lambda *_: print(*sys.modules, 'loaded.')); edged.cli.main()"
 UNUSED = {
-    *("click", "rich", "importlib.metadata", "_ssl", "_hashlib"),
+    *("click", "rich", "importlib.metadata", "_ssl", "_hashlib", "_bz2", "_lzma"),
     *("numpy", "llama_cpp", "httpx2", "apprise", "aiomqtt", "prometheus_client"),
     *("serial", "can", "pymodbus", "gpiod", "smbus2", "rclpy", "jeepney", "dns"),
     *("edged.api", "edged.evals", "edged.setup", "edged.cli.group"),
@@ -71,7 +73,7 @@ def test_ctrl_c_during_start_up_gives_no_traceback():
     assert (done.returncode, done.stderr.strip()) == (1, "Aborted!")
 
 
-def test_a_tool_gets_all_of_hashlib(start, tmp_path):
+def test_a_tool_gets_all_of_hashlib_and_shutil(start, tmp_path):
     (tmp_path / "tools.py").write_text(TOOLS)
     daemon = start("devices: {mine: {adapter: python, module: tools.py}}")
     assert daemon.settle(daemon.ask("call", tool="mine.derive"))["output"] == "77d6576238657b20"

@@ -187,7 +187,7 @@ def test_a_refused_reload_is_shown_until_it_is_mended(tmp_path, serve):
     site.write_text(good + "polcy: {}\n")
     daemon.process.send_signal(signal.SIGHUP)
     wait_for(lambda: "nothing was reloaded" in daemon.log.read_text())
-    assert "edged cannot start with these files" in daemon.cli("status").stdout
+    assert "the last reload was refused" in daemon.cli("status").stdout
     site.write_text(good)
     daemon.ask("reload")
     assert daemon.ask("status")["problems"] == []

@@ -138,7 +138,7 @@ async def test_the_site_can_turn_it_off_and_a_reload_brings_new_causes(tmp_path)
         file.write_text(
             file.read_text().replace("incidents: false", "causes: {can_fault: {likely: E17}}")
         )
-        await site.daemon.reload()
+        await site.daemon.configuration.reload("tester")
         await site.after(120, lit=False, log="fault E17")
         assert found(site) == ["can_fault"]
         why = site.daemon.site.devices["host"].tools["why"]
@@ -178,7 +178,7 @@ def recording(sent):
 
 def test_an_idle_daemon_loads_no_catalogue(tmp_path):
     script = (
-        "import sys, pathlib, edged.cli, edged.daemon.process as p\n"
+        "import sys, pathlib, edged.cli, edged.daemon.loading as p\n"
         "p.Site.load(pathlib.Path(sys.argv[1]), p.Clock())\n"
         "print(*sorted(one for one in sys.modules if one.startswith('edged.diagnosis.')))"
     )

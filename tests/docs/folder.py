@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from ruamel.yaml import YAML
 
 from edged.cli import cli
+from edged.desk.plan import Plan
 from tests.support.daemon import edged
 
 STOCK = Path(__file__).with_name("stock")
@@ -62,9 +63,16 @@ class Folder:
             assert (self.path / name).exists(), f"{block.place}: the page has no '{name}'"
             self._merge(name, keys)
 
-    def check(self, place):
-        done = CliRunner().invoke(cli, ["check", "-c", str(self.path / SITE)])
+    def check(self, place, site=SITE):
+        done = CliRunner().invoke(cli, ["check", "-c", str(self.path / site)])
         assert done.exit_code == 0, f"{place}: {done.exception}"
+
+    def check_deploy(self, folder, place):
+        """Each board's site file, with its values."""
+        plan = Plan.read(folder)
+        for board in plan.select([], []):
+            (site := folder / f"{board}.yaml").write_bytes(plan.files_for(board)[SITE].content)
+            self.check(place, site)
 
     def evaluate(self, place):
         done = edged("eval", "--crash", cwd=self.path)

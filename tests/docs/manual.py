@@ -6,6 +6,8 @@ A `yaml`, `python`, `toml` or `ini` block begins with a comment that says what i
     # relay.yaml           `edged check` must pass, and `edged eval --crash` if there are cases.
     # led.py               Each Python file is run, by pytest if it is called test_*.py.
 
+    # site/fleet.yaml      Its folder is one to deploy, and is checked with each board's values.
+
     # in edged.yaml        A fragment: top-level keys of that file. A page's fragments are applied
     # in relay.yaml        in order, and `edged check` must pass after each one.
     # in a workflow        The page's last whole workflow, or else one with a role for each device.

@@ -39,7 +39,7 @@ def parse(args, command=cli, parent=None):
     if "--help" in args or "--version" in args:
         return
     context = command.make_context(command.name, list(args), parent)
-    if isinstance(command, click.Group):
+    if isinstance(command, click.Group) and not (command.invoke_without_command and not args):
         _, inner, rest = command.resolve_command(context, args[-len(context.args) - 1 :])
         parse(rest, inner, context)
 
@@ -100,7 +100,7 @@ def test_a_pages_files_work_together(page, folder):
     assert len({block.file for block in files}) == len(files), "show a change as a fragment"
     for block in files:
         folder.save(block)
-        if block.language == "yaml" and not block.file.endswith((SITE, "cases.yaml")):
+        if block.language == "yaml" and not block.file.endswith((SITE, "cases.yaml", "fleet.yaml")):
             name = re.search(r"([\w-]+)(/workflow)?\.yaml", block.file)[1]
             uses = rf"(graph|profile): {name}\b|\b{name}:"
             others = "".join(other.text for other in blocks if other != block)
@@ -108,6 +108,10 @@ def test_a_pages_files_work_together(page, folder):
     for block in blocks:
         if block.setting and block.language != "yaml":
             folder.apply(block)
+    for fleet in folder.path.glob("*/fleet.yaml"):
+        folder.check_deploy(fleet.parent, page)
+    for other in folder.path.glob(f"desk/{SITE}"):
+        folder.check(page, other)
     folder.check(page)
     for block in blocks:
         if block.file and block.language == "python":

@@ -13,22 +13,15 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from edged.core.journal import RunOptions
-from edged.notify import mqtt
+from edged.notify.broker import publish
 from edged.store import Store, outbox
-from tests.support.broker import Broker, free_port
+from tests.support.broker import free_port
 from tests.support.daemon import wait_for
 from tests.support.site import RELAY, write_site
 from tests.support.watching import DEVICES, relight, virtual, watching
 
 NASTY = "<script>alert(1)</script> \x1b[2J {{ 7 * 7 }} $(reboot)"
 SAY = 'devices: {}\ninputs: {text: {type: string}}\nstart: say\nnodes: {say: {end: escalated, reason: "{{ inputs.text }}"}}\n'
-
-
-@pytest.fixture
-def broker(tmp_path_factory):
-    (made := Broker(tmp_path_factory.mktemp("broker"))).start()
-    yield made
-    made.stop()
 
 
 def say(daemon, text):
@@ -237,7 +230,7 @@ def test_a_half_open_links_will_is_not_the_last_word(tmp_path, broker, serve):
 async def test_a_lost_link_stops_a_publish_whose_answer_has_just_come():
     answer = asyncio.get_running_loop().create_future()
     client = SimpleNamespace(publish=lambda *_, **__: asyncio.wait_for(answer, 10))  # as aiomqtt's
-    publishing = asyncio.create_task(mqtt._publish(client, "topic", "text"))
+    publishing = asyncio.create_task(publish(client, "topic", "text"))
     await asyncio.sleep(0)
     answer.set_result(None)
     publishing.cancel()

@@ -5,6 +5,7 @@ import json
 import shutil
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -49,7 +50,7 @@ class Broker:
         self.entry = json.dumps(self.keys, default=str)
 
     def start(self):
-        self._process = subprocess.Popen([self._program, "-c", "broker.conf"], cwd=self._folder)
+        self.process = subprocess.Popen([self._program, "-c", "broker.conf"], cwd=self._folder)
 
         def listening():
             with suppress(OSError), socket.create_connection(("127.0.0.1", self.keys["port"])):
@@ -57,9 +58,23 @@ class Broker:
 
         wait_for(listening)
 
+    def restart_with(self, settings, acl=""):
+        self.stop()
+        (self._folder / "acl").write_text(acl)
+        subprocess.run(
+            ["mosquitto_passwd", "-b", self._folder / "users", "other", "hunter22"], check=True
+        )
+        file = self._folder / "broker.conf"
+        file.write_text(file.read_text().replace("log_dest none", settings))
+        self.start()
+
+    def subscriptions(self):
+        """As `TIME: CLIENT QOS TOPIC`."""
+        return (self._folder / "log").read_text().splitlines()
+
     def stop(self):
-        self._process.terminate()
-        self._process.wait()
+        self.process.terminate()
+        self.process.wait()
 
     def events(self, count):
         """The next so many. The broker keeps them for this subscriber while it is away."""
@@ -89,4 +104,5 @@ class Broker:
             async with client(Recipient(**self.keys), Secrets()) as sender:
                 await sender.publish(topic, payload, qos=1, retain=True)
 
-        asyncio.run(send())
+        with ThreadPoolExecutor(1) as thread:  # a browser's driver holds this thread's loop
+            thread.submit(asyncio.run, send()).result()

@@ -13,8 +13,10 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 from edged.core.clock import Clock
 from edged.daemon.daemon import Daemon
+from edged.daemon.loading import Loaded
 from edged.runtime import load_workflows
 from edged.site.site import Site
+from edged.site.versions import Versions
 from edged.store import Store
 from tests.support.watching import Watched
 
@@ -32,7 +34,9 @@ async def checking(folder, checks, more="", clock=None):
     store = Store(clock=clock or Clock())
     site, workflows = load(folder, checks, more, store.clock)
     site.paths.state_dir.mkdir(exist_ok=True)
-    async with Daemon(site, workflows, store) as daemon:
+    async with Daemon(
+        Loaded(site, workflows, {}), Versions(site.paths.state_dir, site.file), store
+    ) as daemon:
         yield Watched(daemon, store)
 
 

@@ -8,8 +8,10 @@ from edged.core.data import plain
 from edged.core.journal import RunOptions
 from edged.core.virtual import VirtualClock, VirtualLoop
 from edged.daemon.daemon import Daemon
+from edged.daemon.loading import Loaded
 from edged.runtime import describe, load_workflows
 from edged.site.site import Site
+from edged.site.versions import Versions
 from edged.store import Store
 from tests.support.site import write_site
 
@@ -105,5 +107,9 @@ async def watching(folder, workflows, store=None, devices=DEVICES, **site):
         store.clock,
     )
     loaded.paths.state_dir.mkdir(exist_ok=True)
-    async with Daemon(loaded, load_workflows(loaded), store) as daemon:
+    async with Daemon(
+        Loaded(loaded, load_workflows(loaded), {}),
+        Versions(loaded.paths.state_dir, loaded.file),
+        store,
+    ) as daemon:
         yield Watched(daemon, store)

@@ -79,7 +79,7 @@ async def test_a_reload_keeps_the_place_of_an_unchanged_trigger(tmp_path, edit, 
         await site.after(1)
         file = tmp_path / "main.yaml"
         file.write_text(file.read_text().replace(*edit))
-        await site.daemon.reload()
+        await site.daemon.configuration.reload("tester")
         await site.after(100, last=8)
         assert events(site) == expected
 
@@ -104,6 +104,6 @@ async def test_a_trigger_on_the_host_keeps_its_place_when_the_hosts_settings_cha
         file.write_text(
             file.read_text().replace("adapter: host,", "adapter: host, units: [a.service],")
         )
-        assert (await site.daemon.reload()).devices == ["host"]
+        assert (await site.daemon.configuration.reload("tester")).devices == ["host"]
         await site.after(200, log="a line")
         assert events(site) == 1

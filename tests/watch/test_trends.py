@@ -173,7 +173,7 @@ async def test_a_reload_keeps_the_history_of_an_unchanged_check(tmp_path, new, i
         await site.after(500)
         file = tmp_path / "main.yaml"
         file.write_text(file.read_text().replace("10m}", new))
-        await site.daemon.reload()
+        await site.daemon.configuration.reload("tester")
         assert len(await site.after(200)) == incidents
 
 

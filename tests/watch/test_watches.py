@@ -44,12 +44,12 @@ async def test_an_incident_outlives_a_reload_and_a_restart_and_gets_no_second_ru
     async with watching(tmp_path, relight("{every: 10s}")) as site:
         await site.after(60, lit=False, curable=False)
         write_site(tmp_path, {"main": relight("{every: 5s}")}, devices=DEVICES)
-        await site.daemon.reload()
+        await site.daemon.configuration.reload("tester")
         assert await site.after(600) == [(1, True)]
     async with watching(tmp_path, relight("{every: 10s}"), site.store) as site:
         assert await site.after(600, lit=False) == [(1, True)]
         write_site(tmp_path, {}, devices=DEVICES)
-        await site.daemon.reload()
+        await site.daemon.configuration.reload("tester")
         assert await site.after(0) == [(1, False)]
 
 

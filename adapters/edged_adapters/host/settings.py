@@ -120,7 +120,7 @@ class HostStep(Step, frozen=True, kw_only=True):
         return ("status", "output") if self.any_status else ()
 
     def path(self, names: Values) -> Path | None:
-        folder = Path(self.place.file).absolute().parent
+        folder = Path(program_path("./", self.place))  # the board's own, even for a kept version
         return paths.render(self.file, names, folder) if self.file else None
 
     def arguments(self, names: Values) -> list[str]:

@@ -3,31 +3,20 @@
 import socket
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import msgspec
 
 from edged.core.data import Json, Values
 from edged.core.errors import Invalid, Refused
+from edged.transports.client import DaemonClient
 from edged.transports.socket import protocol
-from edged.views.events import AnyEvent, decode_event
-from edged.views.runs import RunDetail
-
-View = TypeVar("View")
 
 _TIMEOUT = 60
-_NO_TIMEOUT = ("follow", "backup", "audit.verify")
+_NO_TIMEOUT = ("follow", "backup", "audit.verify", "why")
 
 
-def as_view(result: Json, view: type[View]) -> View:
-    try:
-        return msgspec.convert(result, view)
-    except msgspec.ValidationError as error:
-        message = f"the daemon's answer cannot be read ({error}); after an upgrade, restart it"
-        raise Refused(message) from error
-
-
-class Client:
+class Client(DaemonClient):
     def __init__(self, path: Path):
         self._socket = socket.socket(socket.AF_UNIX)
         try:
@@ -55,7 +44,6 @@ class Client:
     def call(
         self, method: str, on_event: Callable[[Values], object] | None = None, /, **params: Json
     ) -> Json:
-        """A method's result, as JSON. Parameters that are None are left out."""
         given = {name: value for name, value in params.items() if value is not None}
         request = msgspec.json.encode(
             {"jsonrpc": "2.0", "id": 1, "method": method, "params": given}
@@ -72,14 +60,6 @@ class Client:
             kind = Invalid if error["code"] == protocol.INVALID_PARAMS else Refused
             raise kind(error["message"], code=error["data"]["code"])
         return message["result"]
-
-    def fetch(self, view: type[View], method: str, /, **params: Json) -> View:
-        """A method's result, as a view."""
-        return as_view(self.call(method, **params), view)
-
-    def follow(self, on_event: Callable[[AnyEvent], object], /, **params: Json) -> RunDetail:
-        ended = self.call("follow", lambda event: on_event(decode_event(event)), **params)
-        return as_view(ended, RunDetail)
 
     def _exchange(self, request: bytes) -> Values:
         try:

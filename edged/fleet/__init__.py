@@ -1,0 +1,1 @@
+"""What boards and desks agree on: topics, messages, signatures and bundles."""
