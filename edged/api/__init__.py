@@ -3,13 +3,39 @@
 They use LangGraph's names, and run on edged's engine, gate and store.
 """
 
+from edged.api.aliases import (
+    AnyMessage,
+    BaseMessage,
+    BaseStore,
+    CompiledStateGraph,
+    GraphRecursionError,
+    InMemorySaver,
+    InMemoryStore,
+    MemorySaver,
+    RunnableConfig,
+    SqliteSaver,
+    StreamWriter,
+)
 from edged.api.builder import StateGraph
 from edged.api.compiled import CompiledGraph
+from edged.api.messages import (
+    REMOVE_ALL_MESSAGES,
+    AIMessage,
+    AIMessageChunk,
+    HumanMessage,
+    Message,
+    RemoveMessage,
+    SystemMessage,
+    ToolMessage,
+)
 from edged.api.node_functions import decide, get_store, get_stream_writer, interrupt, tool, wait
-from edged.api.schemas import MessagesState, add_messages
-from edged.api.snapshots import Interrupt, StateSnapshot
+from edged.api.nodes import ParentCommand
+from edged.api.parameters import NodeError, Runtime, get_config, get_runtime
+from edged.api.reducers import MessagesState, add_messages
+from edged.api.snapshots import Interrupt, PregelTask, StateSnapshot
+from edged.api.values import Overwrite
 from edged.core.entries import Send
-from edged.core.errors import EdgedError, InDoubt, ToolError
+from edged.core.errors import EdgedError, InDoubt, InvalidUpdateError, ToolError
 from edged.core.model import Choice
 from edged.graph import END, START, Command, RetryPolicy
 from edged.model.local.client import LocalModel
@@ -17,23 +43,50 @@ from edged.store import Store
 
 __all__ = [
     "END",
+    "REMOVE_ALL_MESSAGES",
     "START",
+    "AIMessage",
+    "AIMessageChunk",
+    "AnyMessage",
+    "BaseMessage",
+    "BaseStore",
     "Choice",
     "Command",
     "CompiledGraph",
+    "CompiledStateGraph",
     "EdgedError",
+    "GraphRecursionError",
+    "HumanMessage",
     "InDoubt",
+    "InMemorySaver",
+    "InMemoryStore",
     "Interrupt",
+    "InvalidUpdateError",
     "LocalModel",
+    "MemorySaver",
+    "Message",
     "MessagesState",
+    "NodeError",
+    "Overwrite",
+    "ParentCommand",
+    "PregelTask",
+    "RemoveMessage",
     "RetryPolicy",
+    "RunnableConfig",
+    "Runtime",
     "Send",
+    "SqliteSaver",
     "StateGraph",
     "StateSnapshot",
     "Store",
+    "StreamWriter",
+    "SystemMessage",
     "ToolError",
+    "ToolMessage",
     "add_messages",
     "decide",
+    "get_config",
+    "get_runtime",
     "get_store",
     "get_stream_writer",
     "interrupt",

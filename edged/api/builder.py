@@ -1,17 +1,19 @@
 """`StateGraph`, which builds a graph from Python functions."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from edged.api.compiled import CompiledGraph
-from edged.api.config import count_of
+from edged.api.config import count_of, nodes_named
+from edged.api.layout import Layout
 from edged.api.node_functions import Tool
 from edged.api.nodes import Branch, PythonNode, literal_returns
+from edged.api.parameters import UserFunction
 from edged.api.policies import policy_of
-from edged.api.schemas import joined, keys_of
-from edged.api.workers import call_user
+from edged.api.schemas import Schema, StateFormat, is_schema
 from edged.core.data import Values
 from edged.core.errors import Invalid, suggest
 from edged.core.model import Model
@@ -19,7 +21,12 @@ from edged.graph import END, START, Graph, Join, RetryPolicy, check
 from edged.store import Store
 
 State = TypeVar("State")
-Action: TypeAlias = Callable[[Any], Any] | CompiledGraph[Any]
+Action: TypeAlias = Any
+"""A function, a compiled graph, or anything with `ainvoke`, such as a `ToolNode`."""
+
+
+class InvalidGraph(Invalid, ValueError):
+    """A mistake in building a graph."""
 
 
 class StateGraph(Generic[State]):
@@ -48,31 +55,33 @@ class StateGraph(Generic[State]):
     ```
 
     Args:
-        state_schema: A `TypedDict` with the keys of the state. Values must be JSON data. A write
-            replaces a key's value, unless the key has a reducer that merges them, as in
+        state_schema: A `TypedDict`, a dataclass or a Pydantic model with the keys of the state. A
+            write replaces a key's value, unless the key has a reducer that merges them, as in
             `Annotated[list, operator.add]`.
-        input_schema: A `TypedDict` with the keys that a caller may pass in. The default is
-            `state_schema`.
-        output_schema: A `TypedDict` with the keys that a run returns. The default is
-            `state_schema`.
+        context_schema: A class for the `context` of a call. A dict is then made into one.
+        input_schema: The keys that a caller may pass in. The default is `state_schema`.
+        output_schema: The keys that a run returns. The default is `state_schema`.
 
     Raises:
-        Invalid: A schema is not a `TypedDict`, or two schemas give one key different reducers.
+        Invalid: A schema is none of those, or two schemas give one key different reducers.
     """
 
     def __init__(
         self,
         state_schema: type[State],
+        context_schema: type | None = None,
         *,
         input_schema: type | None = None,
         output_schema: type | None = None,
     ):
-        own = keys_of(state_schema)
+        self._schema, self._context_schema = Schema(state_schema), context_schema
         self._inputs, self._outputs = (
-            keys_of(schema) if schema else own for schema in (input_schema, output_schema)
+            Schema(schema) if schema else self._schema for schema in (input_schema, output_schema)
         )
-        self._keys = joined(self._inputs, self._outputs, own)
-        self._nodes = {START: PythonNode(START)}
+        self._format = StateFormat()
+        for schema in (self._inputs, self._outputs, self._schema):
+            self._format.add(schema)
+        self._nodes = {START: PythonNode(name=START, schema=self._schema, format=self._format)}
         self._edges: list[tuple[str, str]] = []
         self._branches: list[tuple[str, Branch]] = []
         self._joins: dict[str, Join] = {}
@@ -87,12 +96,17 @@ class StateGraph(Generic[State]):
         timeout: float | timedelta | None = None,
         on_error: Callable[[Any, Exception], Any] | None = None,
         concurrency: int | None = None,
-        destinations: Sequence[str] | None = None,
+        destinations: Sequence[str] | Mapping[str, str] | None = None,
+        defer: bool = False,
+        input_schema: type | None = None,
+        error_handler: Callable[..., Any] | None = None,
+        metadata: Values | None = None,
     ) -> Self:
         """Add a node: a function, or a compiled graph to run as a subgraph.
 
         The function may be plain or `async`. It gets a copy of the state, and returns a dict of
-        updates, a `Command` or None.
+        updates, a `Command`, a list of those, or None. It may also have the parameters `config`,
+        `runtime`, `store` and `writer`.
 
         Args:
             node: The node's name. Or the function itself, which then gives the node its name.
@@ -106,35 +120,52 @@ class StateGraph(Generic[State]):
             concurrency: The most tasks of this node that may run at once, when `Send` starts many.
             destinations: The nodes that its `Command` may go to, for the checks and the drawing. By
                 default they are read from the function's return annotation.
+            defer: Run it only once nothing else is left to run.
+            input_schema: The keys that it gets. By default, the annotation of its first parameter.
+                Keys that the state lacks are private to the nodes that name them.
+            error_handler: Like `on_error`, but it is called as a node is. Its parameter `error`
+                gets a `NodeError`.
+            metadata: Accepted for LangGraph's programs, and not used.
 
         Raises:
             Invalid: The name is taken or not allowed, or an argument has the wrong type.
         """
         if action is not None and not isinstance(node, str):
-            raise Invalid(f"add_node takes a name before its function, not {node!r:.60}")
+            raise InvalidGraph(f"add_node takes a name before its function, not {node!r:.60}")
         name, action = (node, action) if isinstance(node, str) else (_name_of(node), node)
-        if not (callable(action) or isinstance(action, CompiledGraph)):
-            raise Invalid(f"node '{name}' needs a function or a compiled graph")
+        if not (callable(action) or hasattr(action, "ainvoke")):
+            raise InvalidGraph(f"node '{name}' needs a function or a compiled graph")
         if name in self._nodes or name == END:
-            raise Invalid(f"there is a node '{name}' already")
+            raise InvalidGraph(f"there is a node '{name}' already")
         if not name or set(name) & set("|:~>+") or name.startswith("__"):
-            raise Invalid(
+            raise InvalidGraph(
                 f"'{name}' cannot name a node: it may not start with __ or hold any of | : ~ > +"
             )
+        if on_error and error_handler:
+            raise InvalidGraph("give on_error or error_handler, and not both")
         made = PythonNode(
-            name,
-            None,
-            _retry_policies(retry_policy),
-            _seconds(timeout),
-            count_of(concurrency, "concurrency"),
-            on_error,
-            destinations,
+            name=name,
+            schema=self._schema,
+            format=self._format,
+            source=action,
+            retry=_retry_policies(retry_policy),
+            timeout=_seconds(timeout),
+            concurrency=count_of(concurrency, "concurrency"),
+            defer=defer,
+            on_error=on_error,
+            error_handler=UserFunction(error_handler) if error_handler else None,
         )
         if isinstance(action, CompiledGraph):
-            made.action, made.subgraph = action._as_node, action._graph
+            made.action, made.subgraph = action._as_node, action._layout.graph
         else:
-            made.action = lambda _task, state: call_user(action, state)
-            made.destinations = literal_returns(action) if destinations is None else destinations
+            function = UserFunction(action)
+            made.action = lambda _task, state: function(state)
+            input_schema = input_schema or function.hint()
+            destinations = literal_returns(function) if destinations is None else destinations
+        made.schema = self._private(input_schema)
+        if destinations is not None:
+            is_labelled = isinstance(destinations, Mapping)
+            made.destinations = dict(destinations) if is_labelled else dict.fromkeys(destinations)  # type: ignore[arg-type]
         self._nodes[name] = made
         return self
 
@@ -158,7 +189,7 @@ class StateGraph(Generic[State]):
     def add_conditional_edges(
         self,
         source: str,
-        path: Callable[[Any], Any],
+        path: Callable[..., Any],
         path_map: Mapping[Hashable, str] | Sequence[str] | None = None,
     ) -> Self:
         """After `source`, call a function to choose what runs next.
@@ -170,11 +201,12 @@ class StateGraph(Generic[State]):
             path_map: Maps each value that `path` returns to a node's name. It can also be a list of
                 the names that `path` may return.
         """
-        known = literal_returns(path) if path_map is None else path_map
+        function = UserFunction(path)
+        known = literal_returns(function) if path_map is None else path_map
         mapping: Any = (
             known if known is None or isinstance(known, Mapping) else {name: name for name in known}
         )
-        self._branches.append((source, Branch(path, mapping)))
+        self._branches.append((source, Branch(function, mapping, self._private(function.hint()))))
         return self
 
     def add_sequence(self, nodes: Sequence[Action | tuple[str, Action]]) -> Self:
@@ -183,6 +215,8 @@ class StateGraph(Generic[State]):
         Args:
             nodes: Functions, compiled graphs, or `(name, function)` pairs.
         """
+        if not nodes:
+            raise InvalidGraph("a sequence needs at least one node")
         named = [node if isinstance(node, tuple) else (_name_of(node), node) for node in nodes]
         for index, (name, action) in enumerate(named):
             self.add_node(name, action)
@@ -193,6 +227,14 @@ class StateGraph(Generic[State]):
     def set_entry_point(self, node: str) -> Self:
         """Start the graph at `node`. This is short for `add_edge(START, node)`."""
         return self.add_edge(START, node)
+
+    def set_conditional_entry_point(
+        self,
+        path: Callable[..., Any],
+        path_map: Mapping[Hashable, str] | Sequence[str] | None = None,
+    ) -> Self:
+        """Choose where to start. This is short for `add_conditional_edges(START, ...)`."""
+        return self.add_conditional_edges(START, path, path_map)
 
     def set_finish_point(self, node: str) -> Self:
         """End the graph after `node`. This is short for `add_edge(node, END)`."""
@@ -207,6 +249,7 @@ class StateGraph(Generic[State]):
         name: str = "graph",
         model: Model | None = None,
         policy: Sequence[Values] = (),
+        store: Any = None,
     ) -> CompiledGraph[State]:
         """Check the graph, and return a `CompiledGraph` that can run.
 
@@ -219,38 +262,42 @@ class StateGraph(Generic[State]):
             model: The model that `decide` asks, such as a `LocalModel`.
             policy: A list of rules, as under `policy.rules` in a site file. A tool is called
                 `python.NAME` there. A write that no rule covers waits for an approval.
+            store: The long-term store that nodes get. The default is the checkpointer's `memory`.
 
         Raises:
             Invalid: An edge names an unknown node, a node cannot be reached, or a rule is wrong.
         """
         if not isinstance(checkpointer, Store | bool | None):
-            raise Invalid(
+            raise InvalidGraph(
                 f"a checkpointer is an edged.Store, not {checkpointer!r:.60}; "
                 "Store() keeps runs in memory, and Store('graph.db') in a file"
             )
         if model is not None and not callable(getattr(model, "score", None)):
-            raise Invalid(f"a model is one such as edged.LocalModel(), not {model!r:.60}")
-        interrupt_before, interrupt_after = map(self._named, (interrupt_before, interrupt_after))
-        nodes = {key: replace(node, edges=[], branches=[]) for key, node in self._nodes.items()}
+            raise InvalidGraph(f"a model is one such as edged.LocalModel(), not {model!r:.60}")
+        form = StateFormat(self._format.fields)
+        nodes = {
+            key: replace(node, format=form, edges=[], branches=[])
+            for key, node in self._nodes.items()
+        }
         named = [source for source, _ in self._edges + self._branches] + [
             join.target for join in self._joins.values()
         ]
-        for wanted in (*named, *self._finishing, *interrupt_before, *interrupt_after):
+        for wanted in (*named, *self._finishing):
             if wanted not in nodes:
-                raise Invalid(f"no node '{wanted}'{suggest(wanted, nodes.keys() - {START})}")
+                raise InvalidGraph(f"no node '{wanted}'{suggest(wanted, nodes.keys() - {START})}")
         for source, target in self._edges:
             nodes[source].edges.append(target)
         for source, branch in self._branches:
             nodes[source].branches.append(branch)
         if not (nodes[START].edges or nodes[START].branches):
-            raise Invalid("the graph has no way in; add an edge from START")
+            raise InvalidGraph("the graph has no way in; add an edge from START")
         graph = Graph(
             name=name,
-            keys=self._keys,
+            keys={key: one.for_the_engine() for key, one in form.fields.items()},
             nodes={key: node.build() for key, node in nodes.items()},
             joins=dict(self._joins),
-            break_before=frozenset(interrupt_before),
-            break_after=frozenset(interrupt_after),
+            break_before=frozenset(nodes_named(interrupt_before, nodes)),
+            break_after=frozenset(nodes_named(interrupt_after, nodes)),
             persistence="thread"
             if checkpointer is True
             else "none"
@@ -259,22 +306,29 @@ class StateGraph(Generic[State]):
         )
         check(graph)
         rules = policy_of(policy or (), Tool.specs)
-        store = checkpointer if isinstance(checkpointer, Store) else None
         return CompiledGraph(
-            graph, nodes, self._inputs.keys(), self._outputs.keys(), store, rules, model
+            Layout(graph, nodes, form, self._inputs, self._outputs),
+            checkpointer if isinstance(checkpointer, Store) else None,
+            rules,
+            model,
+            store.memory if isinstance(store, Store) else store,
+            self._context_schema,
         )
 
-    def _named(self, given: Sequence[str] | None) -> Sequence[str]:
-        if given == "*":
-            return [name for name in self._nodes if name != START]
-        return [given] if isinstance(given, str) else list(given or ())
+    def _private(self, hint: object) -> Schema:
+        """The schema of what a function is given. Its keys join the state."""
+        if hint is not self._schema.kind and is_schema(hint) and not self._schema.is_root:
+            with suppress(NameError):  # it names a type that is not to be found
+                self._format.add(schema := Schema(hint), strictly=False)
+                return schema
+        return self._schema
 
 
 def _retry_policies(given: object) -> list[RetryPolicy]:
     several = given if isinstance(given, Sequence) else [given]
     policies: list[Any] = [] if given is None else list(several)
     if not all(isinstance(one, RetryPolicy) for one in policies):
-        raise Invalid(f"retry_policy is an edged.RetryPolicy or several, not {given!r:.60}")
+        raise InvalidGraph(f"retry_policy is an edged.RetryPolicy or several, not {given!r:.60}")
     return policies
 
 
@@ -282,12 +336,9 @@ def _seconds(timeout: float | timedelta | None) -> float | None:
     length = timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
     if length is None or (isinstance(length, int | float) and length > 0):
         return length
-    raise Invalid(f"a timeout is a number of seconds above 0, not {timeout!r:.60}")
+    raise InvalidGraph(f"a timeout is a number of seconds above 0, not {timeout!r:.60}")
 
 
 def _name_of(action: Action) -> str:
-    return (
-        action._graph.name
-        if isinstance(action, CompiledGraph)
-        else getattr(action, "__name__", type(action).__name__)
-    )
+    names = (getattr(action, key, None) for key in ("__name__", "name"))
+    return next((one for one in names if isinstance(one, str)), type(action).__name__)

@@ -1,21 +1,33 @@
 """Parses and checks the `config` dict of LangGraph's interface."""
 
 import difflib
-import warnings
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import msgspec
 from msgspec import structs
 
+from edged.api.layout import Layout
+from edged.api.parameters import OWN_CONFIG
 from edged.api.snapshots import Position
 from edged.core.data import Json, Values, plain
 from edged.core.errors import Invalid, suggest
 from edged.core.journal import Budget, Durability, RunOptions
+from edged.graph import START, Graph
 
-_KEYS = ("configurable", "recursion_limit", "max_concurrency", "budget", "tags", "metadata")
-_CONFIGURABLE = ("thread_id", "checkpoint_id", "checkpoint_ns")
+_KEYS = (
+    "configurable",
+    "recursion_limit",
+    "max_concurrency",
+    "budget",
+    "tags",
+    "metadata",
+    "callbacks",
+    "run_name",
+    "run_id",
+)
+_CONFIGURABLE = ("thread_id", "checkpoint_id", "checkpoint_ns", "checkpoint_map")
 
 
 @dataclass(frozen=True)
@@ -28,10 +40,18 @@ class Config:
     durability: Durability | None
     options: RunOptions
     """The options for a new run."""
+    namespace: str = ""
+    for_nodes: Values = field(default_factory=dict)
+    is_a_nodes: bool = False
+    """It is the config that a node was given, and has passed on."""
 
     @classmethod
     def parse(cls, config: Mapping[str, Json] | None, durability: Durability | None = None) -> Self:
         given = _mapping(config, "config", _KEYS)
+        configurable = _configurable(given.get("configurable"))
+        if is_a_nodes := bool(configurable.pop(OWN_CONFIG, False)):
+            given = _without_the_runs_own(given)
+            configurable.pop("checkpoint_ns", None)
         budget = _mapping(given.get("budget"), "budget", Budget.__struct_fields__)
         if (steps := given.get("recursion_limit")) is not None and (
             budget.setdefault("steps", steps) != steps
@@ -47,9 +67,6 @@ class Config:
             options = msgspec.convert(wanted, RunOptions)
         except msgspec.ValidationError as error:
             raise Invalid(str(error)) from None
-        configurable = _configurable(given.get("configurable"))
-        if configurable.get("checkpoint_ns"):
-            raise Invalid("checkpoint_ns must be empty; a subgraph's state is in `subgraphs`")
         thread, checkpoint = configurable.get("thread_id"), configurable.get("checkpoint_id")
         return cls(
             None if thread is None else str(thread),
@@ -58,6 +75,20 @@ class Config:
             budget,
             durability,
             options,
+            configurable.get("checkpoint_ns") or "",
+            {
+                key: given[key]
+                for key in given.keys() - {"budget", "run_id", "run_name"}
+                if given[key] is not None
+            }
+            | {
+                "configurable": {
+                    key: one
+                    for key, one in configurable.items()
+                    if not key.startswith("checkpoint_")
+                }
+            },
+            is_a_nodes,
         )
 
     def over(self, stored: RunOptions) -> RunOptions:
@@ -67,6 +98,51 @@ class Config:
             budget=structs.replace(stored.budget, **self.budget),
             durability=self.durability or stored.durability,
         )
+
+    def for_nodes_within(self, outer: Values) -> Values:
+        """What a subgraph's nodes get: the outer graph's config, with this one's changes."""
+        merged = {
+            key: outer.get(key, {}) | self.for_nodes.get(key, {})
+            for key in ("configurable", "metadata")
+        }
+        tags = list(dict.fromkeys([*outer.get("tags", ()), *self.for_nodes.get("tags", ())]))
+        return outer | self.for_nodes | merged | {"tags": tags}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    """All that `invoke` or `stream` was given, apart from the input."""
+
+    config: Config
+    context: Any = None
+    interrupt_before: Sequence[str] | None = None
+    interrupt_after: Sequence[str] | None = None
+    live: bool = False
+    streams_messages: bool = False
+
+    @classmethod
+    def of(
+        cls, config: Mapping[str, Json] | None, durability: Durability | None = None, **others: Any
+    ) -> Self:
+        refuse_unknown(others, cls.__dataclass_fields__.keys() - {"config"}, "argument")
+        return cls(config=Config.parse(config, durability), **others)
+
+    def graph_of(self, layout: Layout) -> Graph:
+        """With this call's breakpoints."""
+        graph, before, after = layout.graph, self.interrupt_before, self.interrupt_after
+        if before is not None:
+            graph = replace(graph, break_before=frozenset(nodes_named(before, layout.nodes)))
+        if after is not None:
+            graph = replace(graph, break_after=frozenset(nodes_named(after, layout.nodes)))
+        return graph
+
+
+def nodes_named(given: Sequence[str] | None, nodes: Collection[str]) -> list[str]:
+    """One name, several, or `*` for all."""
+    known = [name for name in nodes if name != START]
+    names = known if given == "*" else [given] if isinstance(given, str) else list(given or ())
+    refuse_unknown(dict.fromkeys(names), [*known, *{START} & {*names}], "node")
+    return names
 
 
 def count_of(value: object, name: str) -> int | None:
@@ -81,6 +157,15 @@ def refuse_unknown(values: Mapping[str, Json], known: Collection[str], noun: str
             raise Invalid(f"no {noun} '{key}'{suggest(str(key), known)}")
 
 
+def _without_the_runs_own(given: Values) -> Values:
+    """What a node's config says of its run and of itself is not for a graph that it calls."""
+    about = given.get("metadata", {}).items()
+    metadata = {
+        key: one for key, one in about if not key.startswith("langgraph_") and key != "thread_id"
+    }
+    return {key: one for key, one in given.items() if key != "callbacks"} | {"metadata": metadata}
+
+
 def _configurable(given: object) -> Values:
     """Check `configurable`. Programs add their own keys, so only a likely typo is an error."""
     own = [
@@ -88,10 +173,6 @@ def _configurable(given: object) -> Values:
         for key in (given if isinstance(given, Mapping) else ())
         if not difflib.get_close_matches(str(key), _CONFIGURABLE, cutoff=0.8)
     ]
-    if own:
-        warnings.warn(
-            f"edged passes no configurable key to nodes, so {own} has no effect", stacklevel=2
-        )
     return _mapping(given, "configurable", (*_CONFIGURABLE, *own))
 
 

@@ -9,12 +9,16 @@ import inspect
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
+import msgspec
+
 from edged.actions import Request
 from edged.api.blocking import block_on, is_on
+from edged.api.messages import text_of
 from edged.api.session import DEVICE, current_session
+from edged.api.values import from_stored, to_stored
 from edged.api.workers import workers
 from edged.core import entries as e
-from edged.core.data import Json, copy, plain
+from edged.core.data import Json, Values, plain
 from edged.core.errors import Invalid
 from edged.core.journal import Scope, current_scope
 from edged.core.model import Choice
@@ -85,7 +89,7 @@ def interrupt(value: Json) -> Json:
     Raises:
         Invalid: It was called outside a running node or tool.
     """
-    return _on_loop(lambda scope: copy(scope.ask(value).value))
+    return _on_loop(lambda scope: from_stored(scope.ask(to_stored(value)).value))
 
 
 def wait(seconds: float) -> None:
@@ -107,10 +111,33 @@ def get_stream_writer() -> Callable[[Json], None]:
     40})`. Read the data with `stream_mode="custom"`.
     """
 
+    scope = current_scope.get(None)
+
     def write(data: Json) -> None:
-        _on_loop(lambda scope: scope.journal.append(e.Emitted(task=scope.path, data=plain(data))))
+        _append(scope or _scope(), e.Emitted, data=plain(to_stored(data)))
 
     return write
+
+
+def message_writer() -> Callable[[Any, Values], None]:
+    """A function that sends a message, or a piece of one, to the `messages` stream."""
+    scope = _scope()
+
+    def write(message: Any, metadata: Values) -> None:
+        stored, known = plain(to_stored(message)), msgspec.to_builtins(metadata, enc_hook=str)
+        _append(scope, e.Token, text=text_of(stored["content"]), message=stored, metadata=known)
+
+    return write
+
+
+def _append(scope: Scope, kind: type[e.Emitted | e.Token], **fields: Json) -> None:
+    """From any thread, even one that the node has started itself."""
+    entry = kind(task=scope.path, **fields)
+
+    async def append() -> None:
+        scope.journal.append(entry)
+
+    scope.journal.append(entry) if is_on(scope.loop) else block_on(append(), scope.loop)
 
 
 def get_store() -> Memory:
@@ -122,7 +149,8 @@ def get_store() -> Memory:
         Invalid: It was called outside a node of a Python graph.
     """
     if session := current_session.get(None):
-        return session.store.memory
+        memory: Memory = session.memory
+        return memory
     raise Invalid("get_store() works only inside a node of a Python graph")
 
 

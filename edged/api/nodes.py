@@ -1,29 +1,40 @@
 """Turns a Python function and its edges into a node of the engine."""
 
 import typing
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from msgspec import UNSET
 
-from edged.api.workers import call_user
-from edged.core.data import Json, Values, copy, plain
+from edged.api.parameters import NodeError, UserFunction
+from edged.api.schemas import Schema, StateFormat, as_update, pairs_of
+from edged.api.values import from_stored, to_stored
+from edged.core.data import Json, Values, plain
 from edged.core.entries import Send
-from edged.core.errors import GraphError
-from edged.core.progress import public
+from edged.core.errors import GraphError, Invalid
 from edged.graph import Command, Exit, Graph, Node, RetryPolicy, ReturnToParent, Step, Task
+
+
+class ParentCommand(ReturnToParent):
+    """Raised to the caller when a graph that has no parent returns a `Command` for one."""
+
+    def __init__(self, command: Command[str]):
+        super().__init__(Step())
+        self.command, self.args = command, (command,)
+        """The `Command`."""
 
 
 @dataclass(frozen=True)
 class Branch:
     """A conditional edge."""
 
-    path: Callable[..., Any]
+    path: UserFunction
     path_map: Mapping[Hashable, str] | None
+    schema: Schema
 
     async def targets(self, state: Values) -> list[str | Send]:
-        chosen = await call_user(self.path, state)
+        chosen = await self.path(self.schema.view(state))
         return [
             self._target(one) for one in (chosen if isinstance(chosen, list | tuple) else [chosen])
         ]
@@ -52,7 +63,7 @@ class FirstMatch:
         return policy.after(retries) if policy else None
 
 
-@dataclass
+@dataclass(kw_only=True)
 class PythonNode:
     """A node while its graph is being built.
 
@@ -60,13 +71,19 @@ class PythonNode:
     """
 
     name: str
-    action: Callable[[Task, Json], Any] | None = None
+    schema: Schema
+    format: StateFormat
+    action: Callable[[Task, Any], Awaitable[Any]] | None = None
+    source: object = None
+    """What the program gave for it."""
     retry: Sequence[RetryPolicy] = ()
     timeout: float | None = None
     concurrency: int | None = None
-    on_error: Callable[[Values, Exception], Any] | None = None
-    destinations: Sequence[str] | None = None
-    """The nodes that its `Command` may go to, or None if that is not known."""
+    defer: bool = False
+    on_error: Callable[[Any, Exception], Any] | None = None
+    error_handler: UserFunction | None = None
+    destinations: Mapping[str, str | None] | None = None
+    """Where its `Command` may go, each with a label. None if that is not known."""
     subgraph: Graph | None = None
     edges: list[str] = field(default_factory=list)
     branches: list[Branch] = field(default_factory=list)
@@ -83,14 +100,16 @@ class PythonNode:
             run=self._run,
             exits=tuple(exits),
             forks=True,
-            # With no edges and no declared destinations, its `Command` could go anywhere.
+            # With no declared destinations, its `Command` could go anywhere.
             unlisted=(not exits and self.destinations is None)
             or bool(self.on_error and self.destinations is None)
+            or bool(self.error_handler)
             or any(branch.path_map is None for branch in self.branches),
             retry=FirstMatch(self.retry) if self.retry else None,
             timeout=self.timeout,
             concurrency=self.concurrency,
-            on_error=self._recover,
+            deferred=self.defer,
+            on_error=self._recover if self.on_error or self.error_handler else None,
             kind="graph" if self.subgraph else "",
             subgraph=self.subgraph,
         )
@@ -99,51 +118,79 @@ class PythonNode:
         """Where to go after this node: its edges, and what its conditional edges choose."""
         targets: list[str | Send] = [*self.edges]
         for branch in self.branches:
-            targets += await branch.targets(copy(public(task.preview(update))))
-        return tuple(targets)
+            targets += await branch.targets(self.format.restored(task.preview(update)))
+        return stored_targets(targets)
+
+    def input_of(self, state: Values, arg: Json) -> Any:
+        """It is a copy, so the node can change it without harm."""
+        return self.schema.view(self.format.restored(state)) if arg is UNSET else from_stored(arg)
 
     async def _run(self, task: Task) -> Step:
         try:
-            returned = self.action and await self.action(task, _input(task))
-        except ReturnToParent as left:  # a subgraph's command for its parent, which is this graph
-            returned = Command(update=left.step.update, goto=left.step.goto)
-        command = self._command(returned)
-        update = task.clean(command.update or {})
-        return Step(update, command.targets + await self.route(task, update))
+            returned = self.action and await self.action(task, self.input_of(task.state, task.arg))
+        except ParentCommand as left:  # a subgraph's command for its parent, which is this graph
+            returned = Command(update=left.command.update, goto=left.command.goto)
+        step = self._step(task, returned)
+        return Step(step.update, step.goto + await self.route(task, step.update))
 
-    def _recover(self, task: Task, error: Exception) -> Step | None:
-        if not self.on_error:
-            return None
-        command = self._command(self.on_error(_input(task), error))
-        return Step(task.clean(command.update or {}), command.targets)
+    async def _recover(self, task: Task, error: Exception) -> Step:
+        state = self.input_of(task.state, task.arg)
+        if self.error_handler:
+            return self._step(task, await self.error_handler(state, NodeError(self.name, error)))
+        assert self.on_error is not None
+        return self._step(task, self.on_error(state, error))
+
+    def _step(self, task: Task, returned: Any) -> Step:
+        is_many = isinstance(returned, list | tuple) and any(
+            isinstance(one, Command) for one in returned
+        )
+        commands = [self._command(one) for one in (returned if is_many else [returned])]
+        if for_parent := [one for one in commands if one.graph]:
+            raise ParentCommand(_joined(for_parent))
+        try:
+            writes = [pair for one in commands for pair in self._writes(one.update)]
+            targets = stored_targets([target for one in commands for target in one.targets])
+        except Invalid as error:
+            raise GraphError(f"node '{self.name}': {error}", code="state") from None
+        return Step(task.clean(as_update(writes)), targets)
+
+    def _writes(self, update: object) -> list[tuple[str, Json]]:
+        if (writes := [] if update is None else self.format.writes(update)) is None:
+            raise GraphError(
+                f"node '{self.name}' returned {update!r:.60}; return a dict, a Command or None"
+            )
+        return writes
 
     def _command(self, returned: Any) -> Command[str]:
-        if returned is None or isinstance(returned, Mapping):
-            return Command(update=returned)
         if not isinstance(returned, Command):
-            raise GraphError(
-                f"node '{self.name}' returned {returned!r:.60}; return a dict, a Command or None"
-            )
+            return Command(update=returned)
         if returned.resume is not UNSET:
             raise GraphError(f"node '{self.name}' returned a Command with 'resume', which is input")
         if returned.graph not in (None, Command.PARENT):
             raise GraphError(f"a Command's graph is Command.PARENT or None, not {returned.graph!r}")
-        if returned.graph:
-            raise ReturnToParent(Step(plain(returned.update or {}), returned.targets))
         return returned
 
 
-def _input(task: Task) -> Json:
-    """The node's input. It is a copy, so the node can change it without harm."""
-    return copy(public(task.state) if task.arg is UNSET else task.arg)
+def stored_targets(targets: Sequence[str | Send]) -> tuple[str | Send, ...]:
+    return tuple(
+        Send(one.node, plain(to_stored(one.arg))) if isinstance(one, Send) else one
+        for one in targets
+    )
 
 
-def literal_returns(function: Callable[..., Any]) -> list[str] | None:
+def _joined(commands: Sequence[Command[str]]) -> Command[str]:
+    if len(commands) == 1:
+        return commands[0]
+    return Command(
+        update=[pair for one in commands for pair in pairs_of(one.update) or ()],
+        goto=[target for one in commands for target in one.targets],
+        graph=Command.PARENT,
+    )
+
+
+def literal_returns(function: UserFunction) -> list[str] | None:
     """The names in a return annotation of `Literal[...]` or `Command[Literal[...]]`."""
-    try:
-        hint = typing.get_type_hints(function).get("return")
-    except (NameError, TypeError):
-        return None
+    hint = function.hint("return")
     if typing.get_origin(hint) is Command:
         hint = typing.get_args(hint)[0]
     return list(typing.get_args(hint)) if typing.get_origin(hint) is Literal else None

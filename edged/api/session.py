@@ -3,6 +3,7 @@
 import contextvars
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -17,6 +18,9 @@ from edged.devices.secrets import Secrets
 from edged.store import Store
 from edged.views.events import AnyEvent
 
+if TYPE_CHECKING:
+    from edged.api.layout import Layout
+
 DEVICE = "python"
 
 
@@ -29,6 +33,14 @@ class Session:
     """Whether the store outlives the call."""
     thread: str | None
     concurrency: int | None
+    memory: Any
+    """The long-term store."""
+    config: Values
+    """What nodes get of the caller's config."""
+    context: Any
+    layouts: "dict[str, Layout]"
+    """The graph, and each subgraph that has been entered, by namespace."""
+    streams_messages: bool = False
     labels: dict[str, RunOptions] = field(default_factory=dict)
     """The options whose tags and metadata go on this call's events, by namespace."""
 

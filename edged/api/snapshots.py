@@ -1,15 +1,15 @@
 """A thread's state at a checkpoint, as Python callers see it."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
+from edged.api.values import from_stored
 from edged.core import entries as e
 from edged.core.data import Json, Values, copy
 from edged.core.errors import GraphError, Invalid
 from edged.core.progress import Frame, Progress, fold_into, public
 from edged.graph import Graph
 from edged.graph.state import step_folds
-from edged.store import RunRow
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Interrupt:
 
 @dataclass(frozen=True)
 class Position:
-    """A checkpoint: a run, and a sequence number in it."""
+    """A checkpoint: a run, and a sequence number in it. Number 0 is before its input."""
 
     run: str
     seq: int
@@ -40,61 +40,65 @@ class Position:
             )
         return cls(run, int(seq))
 
+    def __str__(self) -> str:
+        return f"{self.run}:{self.seq}"
+
+
+@dataclass(frozen=True)
+class PregelTask:
+    """A task that was planned at a checkpoint, and what became of it."""
+
+    id: str
+    """Unique within its run."""
+    name: str
+    """Its node."""
+    path: tuple[object, ...]
+    """How it was started: by an edge, or as one of a step's `Send`s."""
+    error: Exception | None = None
+    """An `EdgedError` with the message of what it raised."""
+    interrupts: tuple[Interrupt, ...] = ()
+    """What it has asked. Of the latest checkpoint, only what is still unanswered."""
+    state: Any = None
+    """For a subgraph, the config of its state. With `subgraphs=True`, its `StateSnapshot`."""
+    result: Any = None
+    """Its update, once it has finished."""
+
 
 @dataclass(frozen=True)
 class StateSnapshot:
     """A thread's state at one checkpoint, from `get_state` or `get_state_history`."""
 
-    values: Values
-    """The state, including the writes of tasks that have finished in the current step."""
+    values: Any
+    """The state. The latest includes the writes of tasks that have finished in the current step."""
     next: tuple[str, ...]
     """The nodes that run next. It is empty when the run has ended."""
     config: Values
     """Pass this to `invoke`, `get_state` or `update_state` to refer to this checkpoint."""
     metadata: Values
-    """The `run` id, the `step` number, the nodes that `ran` last, `status` and `dry_run`."""
+    """The `step` number, and the `source`: `input`, `loop`, `update` or `fork`. It can also be
+    asked for the `run` id, the nodes that `ran` last, `status` and `dry_run`."""
     interrupts: tuple[Interrupt, ...]
     """What the run is waiting for."""
-    subgraphs: dict[str, Values]
+    subgraphs: dict[str, Values] = field(default_factory=dict, compare=False)
     """The state of each unfinished subgraph, by namespace."""
-
-    @classmethod
-    def of(cls, graph: Graph, row: RunRow, progress: Progress) -> Self:
-        """Build the snapshot of a stored run. Programs use `get_state` instead."""
-        root, last = progress.root, progress.root.checkpoint
-        done = {one.task for one in root.finished()}
-        waiting = (
-            tuple(task.node for task in last.next if task.key(last.step) not in done)
-            if last
-            else ()
-        )
-        frames = (frame for log in root.walk() for frame in log.frames.values())
-        return cls(
-            values=values_so_far(graph, root),
-            next=waiting,
-            config={
-                "configurable": {"thread_id": row.thread, "checkpoint_id": f"{row.id}:{root.seq}"}
-            },
-            metadata={
-                "run": row.id,
-                "step": last.step if last else 0,
-                "ran": last.ran if last else (),
-                "status": progress.moved.status,
-                "dry_run": row.options.dry_run,
-            },
-            interrupts=interrupts(progress),
-            subgraphs={
-                frame.checkpoint.task: public(frame.state) for frame in frames if frame.checkpoint
-            },
-        )
+    created_at: str | None = None
+    """When the checkpoint was made, by the board's clock."""
+    parent_config: Values | None = None
+    """The config of the checkpoint before it."""
+    tasks: tuple[PregelTask, ...] = ()
+    """The tasks of the step that follows."""
 
 
-def interrupts(progress: Progress) -> tuple[Interrupt, ...]:
-    asked = (pause for pause in progress.pauses() if pause.kind not in ("timer", "breakpoint"))
-    return tuple(
-        Interrupt(copy(one.value), one.id, one.kind)
-        for one in sorted(asked, key=lambda one: one.task)
-    )
+def interrupt_of(pause: e.Pause) -> Interrupt:
+    return Interrupt(from_stored(pause.value), pause.id, pause.kind)
+
+
+def asks_a_person(pause: e.Pause) -> bool:
+    return pause.kind not in ("timer", "breakpoint")
+
+
+def questions(progress: Progress) -> list[e.Pause]:
+    return sorted(filter(asks_a_person, progress.pauses()), key=lambda one: one.task)
 
 
 def values_so_far(graph: Graph, frame: Frame) -> Values:
@@ -102,5 +106,5 @@ def values_so_far(graph: Graph, frame: Frame) -> Values:
     state, finished = copy(frame.state), frame.finished()
     try:
         return public(fold_into(state, step_folds(graph.keys, state, finished), finished))
-    except GraphError:
+    except (GraphError, Invalid):
         return public(state)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import functools
 import inspect
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -59,10 +60,10 @@ async def workers() -> AsyncIterator[Workers]:
             await held.rest()
 
 
-async def call_user(function: Callable[..., Any], *args: Any) -> Any:
+async def call_user(function: Callable[..., Any], *args: Any, **named: Any) -> Any:
     """Call a user's function: an `async` one directly, and a plain one on a thread."""
     if inspect.iscoroutinefunction(function):
-        return await function(*args)
+        return await function(*args, **named)
     async with workers() as held:
-        result = await held.run(function, *args)
+        result = await held.run(functools.partial(function, *args, **named))
     return await result if inspect.isawaitable(result) else result

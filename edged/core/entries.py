@@ -149,7 +149,8 @@ class Checkpoint(Entry, frozen=True, kw_only=True, tag="checkpoint"):
     folds: dict[str, Fold] = {}
     next: tuple[Planned, ...] = ()
     joins: dict[str, tuple[str, ...]] = {}
-    """The nodes that have arrived at each join that is still waiting."""
+    """The nodes that have arrived at each join that is still waiting. A deferred node that is
+    waiting is listed under its own name."""
     ending: Ending | None = None
     closing: bool = False
     """The graph has ended, and only its `finally` is left."""
@@ -186,6 +187,9 @@ class Token(Entry, frozen=True, kw_only=True, tag="token"):
     """A piece of text that the model has written."""
 
     text: str
+    message: Json = None
+    """In a Python graph: the piece of a chat message that the text is in."""
+    metadata: Values = {}
 
 
 class Checked(Entry, frozen=True, kw_only=True, tag="health"):

@@ -64,6 +64,12 @@ class GraphError(EdgedError):
     code = "graph"
 
 
+class InvalidUpdateError(GraphError):
+    """A step's writes cannot be merged, as when two nodes replace one key."""
+
+    code = "conflict"
+
+
 class BudgetSpent(GraphError):
     """The run has used all of one of its budgets."""
 

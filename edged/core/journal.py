@@ -45,6 +45,8 @@ class RunOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The run that it forks from, at checkpoint `parent_seq`. `inputs` then edits the state."""
     parent_seq: int = 0
     by: str = ""
+    begun_by: Literal["", "input", "edit"] = ""
+    """For a Python program's fork: what it was given at that checkpoint, if anything."""
 
 
 class Journal(Protocol):
@@ -127,6 +129,14 @@ class Scope:
 
     def slot(self) -> "Slot":
         return Slot(self, f"{self._prefix}{next(self._ordinals)}")
+
+    @contextmanager
+    def as_current(self) -> Iterator[None]:
+        token = current_scope.set(self)
+        try:
+            yield
+        finally:
+            current_scope.reset(token)
 
     def check_budget(self, resource: Resource) -> None:
         """Raise if the budget has no room for one more. A `finally` gets a second full budget."""

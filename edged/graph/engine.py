@@ -107,7 +107,7 @@ class Engine:
         graph has a `finally`, that runs, and the error becomes the graph's ending.
         """
         if not self.frame.checkpoint:
-            await self._begin(update, carried or {})
+            await self.begin(update, carried or {})
         while self.checkpoint.next:
             try:
                 wide = len(self.checkpoint.next) > MAX_WAITING
@@ -142,13 +142,33 @@ class Engine:
             )
         self.journal.append(edited)
 
-    def branch(self, source: Progress) -> None:
-        """Start as a fork, at the checkpoint that another run reached, with a full budget."""
-        origin = source.root.checkpoint
-        assert origin is not None
-        folds = {name: e.Fold("replace", [value]) for name, value in source.root.state.items()}
+    def also_run(self, goto: Sequence[str | e.Send]) -> None:
+        """Add tasks to the step that is planned."""
+        last, entry = self.checkpoint, self.task(START, f"{START}:0")
+        planned = [
+            one.node if one.index is None else e.Send(one.node, one.arg) for one in last.next
+        ]
+        self.edit({}, self.finish(entry, Step(goto=(*planned, *goto))))
+
+    def branch(self, source: Progress, *, is_inside: bool = False) -> None:
+        """Start as a fork, at the checkpoint that another run reached, with a full budget.
+
+        With `is_inside`, that is a subgraph's, so the step under way is carried over as well: its
+        subgraphs and finished tasks, but none of its calls or questions.
+        """
         facts = e.RunFacts(model_chosen=source.facts.model_chosen, stale=True)
+        self._copy(source.root, facts, is_inside)
+
+    def _copy(self, frame: Frame, facts: e.RunFacts | None, with_tasks: bool) -> None:
+        if not (origin := frame.checkpoint):
+            return
+        folds = {name: e.Fold("replace", [value]) for name, value in frame.state.items()}
         self.journal.append(structs.replace(origin, ran=(), folds=folds, facts=facts))
+        for log in frame.tasks.values() if with_tasks else ():
+            for inner in log.frames.values():
+                self._copy(inner, None, with_tasks)
+            if log.done:
+                self.journal.append(log.done)
 
     def finish(self, task: Task, step: Step) -> e.Updated:
         """Check what a task returned, and make the journal entry for it."""
@@ -181,7 +201,8 @@ class Engine:
         """The engine for a subgraph that one of this graph's tasks runs."""
         return Engine(self.journal, graph, self.context, namespace, self, parent_closing=closing)
 
-    async def _begin(self, update: Mapping[str, Json], carried: Values) -> None:
+    async def begin(self, update: Mapping[str, Json], carried: Values) -> None:
+        """Take the input, and plan the first step."""
         self._check_halt(closing=self.closing)
         graph, entry = self.graph, self.task(START, f"{START}:0")
         before = self.frame.state | carried
@@ -192,7 +213,7 @@ class Engine:
             whole = name in carried and fold.reducer != "drop"
             folds[name] = e.Fold("replace", [_after(before, name, fold)]) if whole else fold
         entry.state = fold_into(plain(self.frame.state), folds, [])
-        with shared_step_limit():
+        with shared_step_limit(), entry.as_current():
             went = self.finish(entry, await entry.node.run(entry))
         first = e.Checkpoint(task=self.namespace, step=0, folds=folds)
         await self._plan(partial(planning.routed, graph, self.frame.state, first, [went]), [went])
@@ -330,7 +351,7 @@ class Engine:
                 try:
                     step: Step | None = await self._attempt(task)
                 except Exception as error:
-                    step = self._recover(task, error, log.retries)
+                    step = await self._recover(task, error, log.retries)
             if step:
                 journal.append(self.finish(task, step), keep=self._keep)
 
@@ -352,7 +373,7 @@ class Engine:
         finally:
             current_scope.reset(token)
 
-    def _recover(self, task: Task, error: Exception, retries: int) -> Step | None:
+    async def _recover(self, task: Task, error: Exception, retries: int) -> Step | None:
         """The step that an error route gives, or None to try again. Otherwise raises `error`."""
         if isinstance(error, Halt | ReturnToParent | StoreError):
             raise error
@@ -364,7 +385,8 @@ class Engine:
         if retry_at is not None:
             return None
         if node.on_error and not final and (step := node.on_error(task, error)):
-            return step
+            with task.as_current():
+                return step if isinstance(step, Step) else await step
         raise error
 
 

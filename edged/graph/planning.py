@@ -81,6 +81,8 @@ def routed(
     # A branch that succeeds leaves the others to finish. One that gives up stops them all.
     if ending and ending.outcome in _STOPS_ALL_BRANCHES and not checkpoint.closing:
         names, sends, joins = set(), [], {}
+    if joins and not names and not sends:
+        names, joins = _deferred(graph, joins)
     if not names and not sends:
         _refuse_unfilled(graph, joins)
         ending = ending or Ending("completed", "Every branch reached its end.", "done")
@@ -117,15 +119,34 @@ def _targets(
                 sends.append(target)
             elif target in graph.joins:
                 arrived.setdefault(target, set()).add(node_of(done.task))
+            elif graph.nodes[target].deferred:
+                arrived[target] = set()
             else:
                 names.add(target)
-    full = [name for name, sources in arrived.items() if sources >= set(graph.joins[name].sources)]
+    full = [
+        name
+        for name in arrived
+        if _is_full(graph, name, arrived[name]) and not _node_at(graph, name).deferred
+    ]
     names.update(graph.joins[name].target for name in full)
     return (
         names,
         sends,
         {name: tuple(sorted(arrived[name])) for name in arrived if name not in full},
     )
+
+
+def _is_full(graph: Graph, name: str, arrived: Iterable[str]) -> bool:
+    return name not in graph.joins or set(arrived) >= set(graph.joins[name].sources)
+
+
+def _deferred(
+    graph: Graph, waiting: Mapping[str, tuple[str, ...]]
+) -> tuple[set[str], dict[str, tuple[str, ...]]]:
+    """The deferred nodes that can run, now that nothing else can, and the joins that are left."""
+    ready = [name for name, arrived in waiting.items() if _is_full(graph, name, arrived)]
+    left = {name: arrived for name, arrived in waiting.items() if name not in ready}
+    return {_node_at(graph, name).name for name in ready}, left
 
 
 def _refuse_unfilled(graph: Graph, waiting: Mapping[str, tuple[str, ...]]) -> None:

@@ -1,7 +1,7 @@
 """What a graph is made of: its nodes, and the tasks that run them."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from msgspec import UNSET, structs
@@ -23,7 +23,7 @@ END = "__end__"
 Destination = TypeVar("Destination", bound=str)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Command(Generic[Destination]):
     """What a node returns to update the state and also choose what runs next.
 
@@ -45,14 +45,18 @@ class Command(Generic[Destination]):
     PARENT: ClassVar[Literal["parent"]] = "parent"
     """The value of `graph` that means the graph which contains this subgraph."""
 
-    update: Mapping[str, Json] | None = None
-    """The writes to the state."""
+    update: Any = None
+    """The writes to the state: a dict, a list of pairs, or an instance of the state's class."""
     goto: str | Send | Sequence[str | Send] = ()
     """What runs next, in addition to the node's edges: a name, a `Send`, or a list of those."""
     graph: Literal["parent"] | None = None
     """`Command.PARENT` ends this subgraph, and applies the command to its parent graph."""
     resume: Json = UNSET
     """Only as a graph's input: the answer to its interrupt, or a dict of answers by id."""
+
+    def __repr__(self) -> str:
+        given = (one.name for one in fields(self) if getattr(self, one.name) is not one.default)
+        return f"Command({', '.join(f'{name}={getattr(self, name)!r}' for name in given)})"
 
     @property
     def targets(self) -> tuple[str | Send, ...]:
@@ -139,7 +143,9 @@ class Node:
     """It may go to nodes that `exits` does not list."""
     retry: Retries | None = None
     timeout: float | None = None
-    on_error: Callable[["Task", Exception], Step | None] | None = None
+    on_error: Callable[["Task", Exception], Step | Awaitable[Step] | None] | None = None
+    deferred: bool = False
+    """An edge to it waits until nothing else is left to run."""
     for_each: Callable[[Values], Sequence[Json]] | None = None
     concurrency: int | None = None
     writes: frozenset[str] = frozenset()

@@ -8,13 +8,16 @@ from msgspec import UNSET
 
 from edged.core.data import Json, Values, as_text, copy, digest, plain, shorten
 from edged.core.entries import Fold, Updated, node_of
-from edged.core.errors import GraphError, Invalid, suggest
+from edged.core.errors import GraphError, Invalid, InvalidUpdateError, suggest
 from edged.core.progress import PRIVATE
 from edged.core.reducers import REDUCERS
 from edged.syntax import Schema
 
 SUBGRAPH = PRIVATE + "graph:"
 """The prefix of the keys that keep a subgraph's state between its invocations."""
+
+OVERWRITE, WRITES = "__overwrite__", "$writes"
+"""A write of `{OVERWRITE: value}` passes the reducer by, and `{WRITES: [...]}` is several."""
 
 _ACCEPTED_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "append": ((list,), "a list"),
@@ -33,6 +36,8 @@ class Key:
     schema: Schema | None = None
     last_wins: bool = False
     """Several tasks may replace it in one step, and the last write is kept."""
+    has_operators: bool = False
+    """Whether `OVERWRITE` and `WRITES` have their meaning. In a workflow they are only data."""
 
     @property
     def one_writer(self) -> bool:
@@ -52,17 +57,40 @@ def clean(keys: Mapping[str, Key], update: Mapping[str, Json], writer: str) -> V
     """Return an update as it will be stored. Raises `Invalid` for a wrong key or type."""
     cleaned: Values = plain(dict(update))
     for name, value in cleaned.items():
-        reduce = key_of(keys, name).reduce
-        if reduce == "messages":
-            cleaned[name] = _messages(value, f"{writer}/{name}")
-        elif (
-            isinstance(reduce, str)
-            and reduce in _ACCEPTED_TYPES
-            and type(value) not in _ACCEPTED_TYPES[reduce][0]
-        ):
-            wanted, found = _ACCEPTED_TYPES[reduce][1], shorten(as_text(value), 60)
-            raise Invalid(f"'{name}' merges by '{reduce}', so it takes {wanted} and not {found}")
+        cleaned[name] = _cleaned(name, key_of(keys, name), value, f"{writer}/{name}")
     return cleaned
+
+
+def _cleaned(name: str, key: Key, value: Json, seed: str) -> Json:
+    if _is_operator(key, value, WRITES):
+        writes = enumerate(value[WRITES])
+        return {WRITES: [_cleaned(name, key, one, f"{seed}/{at}") for at, one in writes]}
+    if _is_operator(key, value, OVERWRITE):
+        return {OVERWRITE: _cleaned(name, key, value[OVERWRITE], seed)}
+    if (reduce := key.reduce) == "messages":
+        return _messages(value, seed)
+    takes = _ACCEPTED_TYPES.get(reduce) if isinstance(reduce, str) else None
+    if takes and type(value) not in takes[0]:
+        found = shorten(as_text(value), 60)
+        raise Invalid(f"'{name}' merges by '{reduce}', so it takes {takes[1]} and not {found}")
+    return value
+
+
+def _is_operator(key: Key, write: Json, *operators: str) -> bool:
+    return (
+        key.has_operators
+        and type(write) is dict
+        and len(write) == 1
+        and next(iter(write)) in operators
+    )
+
+
+def _expanded(key: Key, writes: Sequence[Json]) -> list[Json]:
+    return [
+        one
+        for write in writes
+        for one in (write[WRITES] if _is_operator(key, write, WRITES) else [write])
+    ]
 
 
 def _messages(value: Json, seed: str) -> list[Values]:
@@ -86,6 +114,11 @@ def _messages(value: Json, seed: str) -> list[Values]:
 
 def merged(name: str, key: Key, state: Values, writes: Sequence[Json]) -> Json:
     """The value that `writes` would leave."""
+    writes = _expanded(key, writes)
+    if whole := [one[OVERWRITE] for one in writes if _is_operator(key, one, OVERWRITE)]:
+        if len(whole) > 1:
+            raise InvalidUpdateError(f"'{name}' was overwritten twice in one step")
+        return whole[0]
     if isinstance(key.reduce, str):
         current = state.get(name)
         if key.reduce != "replace" and isinstance(current, list | dict):
@@ -120,9 +153,8 @@ def step_folds(
         key = key_of(keys, name)
         if key.one_writer and len(tasks) > 1:
             first, second = (node_of(done.task) for done in tasks[:2])
-            raise GraphError(
-                f"'{first}' and '{second}' both wrote '{name}' in one step; give the key a reducer",
-                code="conflict",
+            raise InvalidUpdateError(
+                f"'{first}' and '{second}' both wrote '{name}' in one step; give the key a reducer"
             )
         folds[name] = _fold(name, key, state, [done.update[name] for done in tasks], stored=True)
     return folds
@@ -160,6 +192,10 @@ def _fold(name: str, key: Key, state: Values, writes: list[Json], *, stored: boo
         raise GraphError(
             f"cannot {key.reduce} to '{name}', which holds {shorten(as_text(current), 60)}"
         )
+    if any(_is_operator(key, one, OVERWRITE, WRITES) for one in writes):
+        if key.one_writer and len(_expanded(key, writes)) > 1:
+            raise InvalidUpdateError(f"'{name}' was written twice in one step; give it a reducer")
+        return Fold("replace", [merged(name, key, state, writes)])
     if key.reduce == "append" and (not key.schema or key.schema.itemwise):
         # The new items are all there is to check, so a long list costs a step nothing.
         _check(name, key, [item for write in writes for item in write])

@@ -1,6 +1,8 @@
 """Reading runs: their rows, their entries, and their state at any checkpoint."""
 
+import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -135,10 +137,10 @@ class Runs:
         """The run's entries in order, read a page at a time, without any that are damaged."""
         sql = (
             "SELECT seq, uptime, wall, CAST(body AS BLOB) FROM entries WHERE run = ? AND seq > ? "
-            f"AND role IN ({', '.join(str(int(role)) for role in roles)}) ORDER BY seq LIMIT "
-            f"{_PAGE}"
+            f"AND role IN ({', '.join(str(int(role)) for role in roles)}) ORDER BY seq LIMIT ?"
         )
-        while rows := self._query(sql, [run, after]):
+        sizes = itertools.chain([8, 64], itertools.repeat(_PAGE))  # many callers want only a few
+        while rows := self._query(sql, [run, after, next(sizes)]):
             for after, uptime, wall, body in rows:
                 try:
                     entry = _decode(body)
@@ -151,6 +153,23 @@ class Runs:
 
     def checkpoints(self, run: int) -> Iterator[e.Record]:
         return self.records(run, roles=[Role.EDIT, Role.CHECKPOINT])
+
+    def checkpoints_before(self, run: int, seq: int, *, inner: bool = False) -> Iterator[e.Record]:
+        """Newest first. With `inner`, those of its subgraphs too."""
+        sql = (
+            "SELECT seq, uptime, wall, CAST(body AS BLOB) FROM entries WHERE run = ? AND seq < ? "
+            f'AND (role >= {Role.EDIT} OR (? AND body LIKE \'{{"type":"checkpoint"%\')) '
+            "ORDER BY seq DESC LIMIT 20"
+        )
+        while rows := self._query(sql, [run, seq, inner]):
+            for seq, uptime, wall, body in rows:
+                with suppress(msgspec.DecodeError, UnicodeError):
+                    yield e.Record(seq, uptime, wall, _decode(body))
+
+    def base(self, run: int) -> tuple[str, int] | None:
+        """The run and checkpoint whose state it began with."""
+        sql = "SELECT b.id, a.base_seq FROM runs a JOIN runs b ON b.no = a.base_run WHERE a.no = ?"
+        return next(((found, seq) for found, seq in self._query(sql, [run])), None)
 
     def at(self, run: str, seq: int) -> Progress:
         """The run at one of its checkpoints."""

@@ -289,7 +289,7 @@ def test_a_thread_can_be_copied_pruned_and_deleted():
         graph.invoke({"log": [number]}, CONFIG)
     assert (store.copy_thread("t", "copy"), store.prune_thread("t")) == (4, 3)
     assert graph.invoke({"log": ["t"]}, CONFIG) == {"log": [0, 1, 2, 3, "t"]}
-    assert len(list(graph.get_state_history(CONFIG))) == 4
+    assert len(list(graph.get_state_history(CONFIG))) == 6
     assert store.delete_thread("t") == 2
     assert graph.get_state(CONFIG).values == {}
     assert graph.invoke({"log": ["c"]}, other) == {"log": [0, 1, 2, 3, "c"]}

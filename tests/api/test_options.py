@@ -316,7 +316,7 @@ MISTAKES = {
     "did you mean 'checkpoint_id'": lambda: invoked({"configurable": {"thread_id": 1, "checkpointid": 1}}),
     "with 'resume'": lambda: invoked(returns=Command(resume=1)),
     "Command.PARENT or None": lambda: invoked(returns=Command(graph="other")),
-    "takes only 'resume' and 'update'": lambda: invoked(given=Command(graph=Command.PARENT)),
+    "takes only 'resume', 'update'": lambda: invoked(given=Command(graph=Command.PARENT)),
     "different reducers": lambda: StateGraph(State, input_schema=TypedDict("In", {"log": Annotated[list, max]})),
 }  # fmt: skip
 
@@ -328,6 +328,5 @@ def test_what_would_have_no_effect_is_refused(message):
         MISTAKES[message]()
 
 
-def test_a_programs_own_configurable_key_is_only_warned_of():
-    with pytest.warns(UserWarning, match="user_id"):
-        assert invoked({"configurable": {"thread_id": 1, "user_id": "ann"}}) == invoked()
+def test_a_programs_own_configurable_key_is_allowed():
+    assert invoked({"configurable": {"thread_id": 1, "user_id": "ann"}}) == invoked()
