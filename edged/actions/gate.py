@@ -44,6 +44,8 @@ class Gate:
         delivered: Callable[[], Awaitable[None]] | None = None,
     ):
         self.reboots = reboots.Reboots(delivered)
+        self.hold: str | None = None
+        """Why the daemon itself holds every write just now, as maintenance does."""
         self._ledger = ledger
         self._outputs = outputs
         self._locks: dict[str, asyncio.Lock] = {}
@@ -212,7 +214,7 @@ class Gate:
         if (halt := slot.journal.progress.facts.halt) and not slot.scope.closing:
             raise Halt(halt)
         ruling = check_call(call, self.policy, self._ledger)
-        if (note := self._ledger.switch("maintenance")) is not None:
+        if (note := self.hold or self._ledger.switch("maintenance")) is not None:
             if call.request.chosen_by == "operator":  # it must not fire hours later, unwatched
                 raise ToolError("denied", f"writes are held for maintenance {note}")
             slot.pause("maintenance", {"tool": call.tool, "args": call.args, "note": note})

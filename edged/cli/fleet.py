@@ -29,7 +29,13 @@ T = TypeVar("T")
 
 commands = Commands()
 
-_COLOURS = {"current": "green", "deployed": "green", "revoked": "green", "waiting": "yellow"}
+_COLOURS = {
+    "current": "green",
+    "deployed": "green",
+    "revoked": "green",
+    "waiting": "yellow",
+    "moving": "yellow",
+}
 
 
 def _at_the_desk(work: Callable[["Session"], Awaitable[T]]) -> T:
@@ -55,7 +61,9 @@ async def _all_boards(session: "Session") -> list[Board]:
 @json_option
 def fleet(as_json: bool) -> None:
     """List the boards on the MQTT broker, or enroll or deploy to them."""
-    if click.get_current_context().invoked_subcommand:
+    if command := click.get_current_context().invoked_subcommand:
+        if as_json:
+            raise click.UsageError(f"put --json after '{command}'")
         return
     boards = _at_the_desk(_all_boards)
     if as_json:
@@ -154,12 +162,13 @@ def enroll(names: tuple[str, ...], fingerprint: str | None, yes: bool) -> None:
 @click.argument("name")
 def forget(name: str) -> None:
     """Stop trusting a board's key, and take the board off the broker's list."""
+    from edged.desk.rollout import topics_of_order
 
     async def remove(session: "Session") -> None:
         if name not in session.boards.names:
             session.desk.known.key_of(name)  # which raises, and suggests a name
         session.desk.known.update({name: None})
-        await session.clear(name, ["state", "online", "orders/deploy"])
+        await session.clear(name, ["state", "online", "mark", *topics_of_order()])
 
     _at_the_desk(remove)
     say(f"Forgot {name}. Close its account at the broker too.")
@@ -192,6 +201,7 @@ def revoke(key: str, as_json: bool) -> None:
 @click.option("--to", multiple=True, metavar="NAME|LABEL", help="[default: all in fleet.yaml]")
 @click.option("--canary", multiple=True, metavar="NAME|LABEL", help="Boards that go first.")
 @click.option("--no-canary", is_flag=True, help="Have none go first.")
+@click.option("--move", is_flag=True, help="The files are meant to name another broker.")
 @click.option("--dry-run", is_flag=True, help="Say what would go where, and send nothing.")
 @json_option
 def deploy(
@@ -199,6 +209,7 @@ def deploy(
     to: tuple[str, ...],
     canary: tuple[str, ...],
     no_canary: bool,
+    move: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -212,20 +223,24 @@ def deploy(
 
     if canary and no_canary:
         raise click.UsageError("give --canary or --no-canary, and not both")
+    if move and not no_canary:
+        raise click.UsageError("a board that moves cannot report here, so --move needs --no-canary")
     plan = Plan.read(folder)
 
     async def roll_out(session: "Session") -> "list[Outcome]":
         enrolled = session.desk.known.keys
-        rollout = Rollout(session, plan, targets := plan.select(to, enrolled))
+        rollout = Rollout(session, plan, targets := plan.select(to, enrolled), move=move)
         named = plan.select(wanted, enrolled) if (wanted := canary or plan.spec.canaries) else []
         canaries = set(named) & set(targets)
         if canary and not canaries:
             raise Invalid("no --canary is among the boards to deploy to")
         waves = rollout.waves(() if no_canary else canaries or None)
         if dry_run and as_json:
-            print_json({"version": plan.name, "waves": waves})
+            print_json({"version": plan.name, "files": list(plan.templates), "waves": waves})
         elif not as_json:
             _print_waves(plan.name, len(plan.templates), waves)
+            if dry_run:
+                click.echo(line("files", "\n".join(plan.templates)))
         return [] if dry_run else await rollout.run(waves, (lambda _: None) if as_json else _print)
 
     outcomes = _at_the_desk(roll_out)

@@ -22,7 +22,7 @@ from edged.diagnosis.findings import Diagnosis
 from edged.runtime import Operator, Runtime, describe, events
 from edged.runtime.run import Run
 from edged.site.site import Site
-from edged.site.versions import Files, Trial
+from edged.site.versions import Files, Trial, watch_of
 from edged.store import RunJournal, RunRow, Store
 from edged.views.runs import Checkpoint, GraphShape, RunDetail, RunSummary
 from edged.views.site import (
@@ -65,7 +65,10 @@ class Configuration(Protocol):
 
     def diff(self, old: str | None, new: str | None) -> VersionDiff: ...
 
-    async def reload(self, by: str, *, local: bool = False) -> Reloaded: ...
+    @property
+    def trial(self) -> Trial | None: ...
+
+    async def reload(self, by: str, *, local: bool = False, key: str | None = None) -> Reloaded: ...
 
     async def rollback(self, name: str | None, by: str, trial: Trial | None) -> SiteVersion: ...
 
@@ -443,7 +446,7 @@ class Control:
     @operation(Right.CONFIGURE)
     async def reload(self, who: Principal, local: bool = False) -> Reloaded:
         """With `local`, even if the board runs a deployed version."""
-        return await self._daemon.configuration.reload(who.name, local=local)
+        return await self._daemon.configuration.reload(who.name, local=local, key=who.key)
 
     @operation(Right.INSPECT)
     async def config_history(self, who: Principal) -> VersionHistory:
@@ -477,10 +480,13 @@ class Control:
         bundle: str,
         within: Seconds,
         settle: Seconds,
+        excuse: tuple[Label, ...] = (),
+        move: bool = False,
     ) -> SiteVersion:
         from edged.fleet.bundle import unpack
 
         keyring, trial = self._daemon.keyring, _trial(str(who.key), within, settle)
+        trial = structs.replace(trial, excused=tuple(map(watch_of, excuse)), moves=move)
         if serial <= (await keyring.read()).serial:
             raise Refused("the board has had this bundle, or a later one", code="replayed")
         files = await asyncio.to_thread(unpack, bundle)
@@ -498,6 +504,9 @@ class Control:
         keyring, spec = self._daemon.keyring, self._daemon.site.spec
         if (fingerprint := fingerprint_of(key, spec)) == who.key:
             raise Refused("a key cannot revoke itself, or no one might be left; use another")
+        if (trial := self._daemon.configuration.trial) and trial.key == fingerprint:
+            message = "that key's version is on trial, and a rollback might leave no other key"
+            raise Refused(message, code="busy")
         if fingerprint not in (await keyring.read()).revoked:
             await keyring.revoke(fingerprint)
             with suppress(StoreError):

@@ -13,7 +13,14 @@ from msgspec import structs
 from edged.core.clock import timestamp
 from edged.core.errors import EdgedError, Refused, StoreError
 from edged.core.supervision import Supervisor, describe
-from edged.daemon.loading import Loaded, NeedsRestart, load_kept, load_own, load_settled
+from edged.daemon.loading import (
+    Loaded,
+    NeedsRestart,
+    end_trial_at_next_start,
+    load_after_trial,
+    load_kept,
+    load_own,
+)
 from edged.site.site import Site
 from edged.site.versions import Files, Trial, Version, Versions, digest_of
 from edged.store import Store
@@ -51,6 +58,7 @@ class Configuration:
         self._store, self._clock, self._supervisor = store, store.clock, supervisor
         self._lock = asyncio.Lock()
         """A trial holds it from start to end."""
+        self._started = asyncio.Event()
         self._running: int | None = None
         self._used: set[str] = set()
         """The digests of the versions that devices of this process may have been made from."""
@@ -60,11 +68,17 @@ class Configuration:
         if problem := self._versions.problem:
             self._supervisor.set_problem(_RECORD, f"{problem}; it is set aside, and begun anew")
         await self._note_running("start")
-        if version := self._versions.given_up:
-            await self._announce(version)
+        given_up = self._versions.given_up
         if version := self._versions.unsettled:
             await self._lock.acquire()
             self._begin_trial(version)
+        self._started.set()
+        if given_up:
+            await self._announce(given_up)
+
+    @property
+    def trial(self) -> Trial | None:
+        return version.trial if (version := self._versions.unsettled) else None
 
     def status(self) -> tuple[SiteVersion | None, SiteVersion | None]:
         """The version that is running, and a later change that is not, if there is one."""
@@ -91,8 +105,11 @@ class Configuration:
         text = differences.unified(old_files, new_files)
         return VersionDiff(old_name, new_name, loaded.site.secrets.redact(text))
 
-    async def reload(self, by: str, *, local: bool = False) -> Reloaded:
-        """Load the board's own files. A refusal stays a problem until a later change succeeds."""
+    async def reload(self, by: str, *, local: bool = False, key: str | None = None) -> Reloaded:
+        """Load the board's own files. A refusal stays a problem until a later change succeeds.
+
+        `key` is that of an operator who asks from afar.
+        """
         self._refuse_during_trial()
         async with self._lock:
             if (kept := self._daemon.loaded.kept) and kept.deployed and not local:
@@ -101,7 +118,7 @@ class Configuration:
                     "`edged reload --local` goes back to that file"
                 )
             try:
-                changes = await self._reload(by)
+                changes = await self._reload(by, key)
             except Exception as error:
                 if not isinstance(error, EdgedError):
                     self._supervisor.report(_RELOAD, error)
@@ -133,7 +150,6 @@ class Configuration:
         spec = self._daemon.loaded.site.spec
         board = {key: str(value) for key in _OF_THE_BOARD if (value := getattr(spec, key))}
         board["socket_mode"] = f"{spec.socket_mode:03o}"
-        files = {**files, self._file.name: files["edged.yaml"]}
         version = structs.replace(
             self._new(name, files, by),
             origin="deploy",
@@ -145,6 +161,7 @@ class Configuration:
         return await self._accept(version, files)
 
     async def _accept(self, version: Version, files: Files | None) -> SiteVersion:
+        await self._started.wait()
         await self._lock.acquire()
         try:
             if 0 < version.serial <= max((one.serial for one in self._versions.all), default=0):
@@ -174,35 +191,44 @@ class Configuration:
                 await trials.switch(version, partial(self._daemon.switch, load), subject)
                 await self._note_running(version.by)
             await trials.prove(version, subject)
-            await self._save(version := structs.replace(version, stage="good", trial=None))
+            await self._save(good := structs.replace(version, stage="good", trial=None))
         except Exception as error:
             is_known = isinstance(error, EdgedError)
             cause = describe(error) if is_known else self._supervisor.report(_RECORD, error)
             await self._give_up(version, self._daemon.loaded.site.secrets.redact(cause))
         else:
-            self._daemon.relabel(replace(self._daemon.loaded, kept=version))
+            self._daemon.relabel(replace(self._daemon.loaded, kept=good))
 
     async def _give_up(self, version: Version, cause: str) -> None:
-        was_running = self._daemon.loaded.on_trial
-        version = self._versions.give_up(version, cause, was_running=was_running)
+        versions, was_running = self._versions, self._daemon.loaded.on_trial
+        ended = versions.give_up(version, cause, was_running=was_running)
         if was_running:
             try:
-                await self._daemon.switch(partial(load_settled, self._versions, self._clock))
+                await self._daemon.switch(partial(load_after_trial, versions, self._clock))
             except Exception as error:  # nothing may stand in the way of a rollback
                 log.warning("rolling back takes a restart", cause=describe(error))
-                self._daemon.restart()
-            else:
-                await self._note_running("rollback")
-        await self._announce(version)
+                with suppress(StoreError):
+                    end_trial_at_next_start(versions, version, cause)
+                return self._daemon.restart()
+            await self._note_running("rollback")
+        await self._announce(ended)
 
-    async def _reload(self, by: str) -> Reloaded:
+    async def _reload(self, by: str, key: str | None) -> Reloaded:
+        def load(before: Site | None = None) -> Loaded:
+            own = load_own(self._file, self._clock, before)
+            if key:
+                from edged.daemon.trials import refuse_risk_to_link
+
+                refuse_risk_to_link(own.site.spec, self._daemon.loaded.site.spec, key)
+            return own
+
         try:
-            changes = await self._daemon.switch(partial(load_own, self._file, self._clock))
+            changes = await self._daemon.switch(load)
         except NeedsRestart as error:
             if not self._daemon.loaded.kept:
                 raise
             # The daemon would only start from the same kept version again, unless it is told now.
-            own = await asyncio.to_thread(load_own, self._file, self._clock)
+            own = await asyncio.to_thread(load)
             await self._save(self._new(own.name, own.files, by), own.files)
             self._daemon.restart()
             return Reloaded(devices=[], workflows=[], notes=[f"{error}; the daemon is restarting"])
@@ -259,7 +285,10 @@ class Configuration:
             self._versions.save(version, files)
             self._versions.prune(self._used)
 
-        await asyncio.to_thread(save)
+        if self._started.is_set():
+            await asyncio.to_thread(save)
+        else:  # the socket is open, and its first caller must find the version
+            save()
         if version.origin != "files":
             await self._announce(version)
 

@@ -13,7 +13,7 @@ import structlog
 
 from edged.control import Control, site_views
 from edged.core import __version__
-from edged.core.errors import StoreError
+from edged.core.errors import Refused, StoreError
 from edged.core.model import Model
 from edged.core.supervision import Supervisor
 from edged.daemon import devices, logs
@@ -54,6 +54,8 @@ class Daemon:
         site, workflows = loaded.site, loaded.workflows
         self.restarting = asyncio.Event()
         """Set when the process should be replaced by a new one."""
+        self._offered = site
+        """The latest that it was asked to switch to, which a restart then takes up."""
         self._model: Model | None = None
         self.supervisor = supervisor = Supervisor(
             store.clock, site.secrets.redact, partial(notify_problem, store)
@@ -97,6 +99,7 @@ class Daemon:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(site.ros.close)
             stack.push_async_callback(devices.close_all, runtime.gate)
+            stack.push_async_callback(self._before_restart)
             stack.push_async_callback(lambda: self._model_closer.aclose())
             opening = open_model(site.spec.model, store.clock)
             self._adopt(self.loaded, await self._model_closer.enter_async_context(opening))
@@ -175,7 +178,7 @@ class Daemon:
 
     def relabel(self, loaded: Loaded) -> None:
         self.loaded = loaded
-        self.runtime.site_version, self.runtime.on_trial = loaded.name, loaded.on_trial
+        self.runtime.use_version(loaded.name, on_trial=loaded.on_trial)
 
     def restart(self) -> None:
         self._store.clock.call_at(self._store.clock.now() + _RESTART_AFTER, self.restarting.set)
@@ -190,14 +193,17 @@ class Daemon:
             site=lambda: self.site,
             status=self.status,
             reconnect=self._senders.reconnect,
-            reaches_broker=self._commands.hears_itself,
+            broker=self._commands,
             restart=self.restart,
         )
 
     async def _switch(self, loaded: Loaded) -> Reloaded:
         old, site, workflows = self.site, loaded.site, loaded.workflows
-        loaded.check_reloadable(self.loaded)
+        self._offered = site
+        if loaded.on_trial and (run := self.runtime.at_work()):  # it would be held halfway
+            raise Refused(f"run {run} is under way", code="busy")
         self.runtime.refuse_changes_in_use(site)
+        loaded.check_reloadable(self.loaded)
         changes = Reloaded(
             devices=_changed(old.devices, site.devices),
             workflows=_changed(_fingerprints(self._workflows), _fingerprints(workflows)),
@@ -246,6 +252,10 @@ class Daemon:
             log.warning(warning)
         Outputs(self.site.paths.state_dir).record(self.site.devices)
         await devices.open_all(new, self.runtime.gate)
+
+    async def _before_restart(self) -> None:
+        if self.restarting.is_set():
+            await devices.make_removed_safe(self.site, self._offered)
 
     async def _note_uptime(self) -> None:
         with suppress(StoreError):

@@ -100,6 +100,17 @@ def load_settled(versions: Versions, clock: Clock, before: Site | None = None) -
         raise
 
 
+def load_after_trial(versions: Versions, clock: Clock, before: Site | None = None) -> Loaded:
+    """What ran before a failed trial, even if the board's own files were edited meanwhile."""
+    loaded = load_settled(versions, clock, before)
+    last = next(iter(versions.good), None)
+    if last and not loaded.kept and digest_of(loaded.files) != last.digest:
+        complaint = f"{versions.own_file} or its files were edited; `edged reload` takes them up"
+        with suppress(EdgedError):
+            return replace(load_kept(versions, last, clock, before), complaint=complaint)
+    return loaded
+
+
 def load_at_start(versions: Versions, clock: Clock) -> Loaded:
     """A trial that a restart has interrupted goes on, unless it may be what stops the daemon."""
     if (version := versions.unsettled) and (trial := version.trial):
@@ -115,13 +126,14 @@ def load_at_start(versions: Versions, clock: Clock) -> Loaded:
                 return load_kept(versions, version, clock)
         except EdgedError as error:
             versions.give_up(version, error.message, was_running=version.stage == "trial")
+            return load_after_trial(versions, clock)
     return load_settled(versions, clock)
 
 
 def end_trial_at_next_start(versions: Versions, version: Version, cause: str) -> None:
     assert version.trial is not None
     trial = structs.replace(version.trial, starts=MAX_STARTS)
-    versions.change(version, trial=trial, reason=f"the daemon cannot start with it: {cause}")
+    versions.change(version, trial=trial, reason=cause)
 
 
 def _other_than_yaml(files: Files) -> Files:

@@ -85,14 +85,15 @@ async def serve(file: Path, clock: Clock) -> bool:
         control, supervisor = daemon.control, daemon.supervisor
         try:
             await stack.enter_async_context(daemon)
-            await daemon.configuration.start()
             await stack.enter_async_context(
                 listening(control, supervisor, socket, spec.socket_mode, spec.socket_group)
             )
+            await daemon.configuration.start()
         except Exception as error:
             if not (loaded.kept and loaded.on_trial):
                 raise
-            end_trial_at_next_start(versions, loaded.kept, describe(error))
+            cause = f"the daemon cannot start with it: {describe(error)}"
+            end_trial_at_next_start(versions, loaded.kept, cause)
             return True
         reloading = supervisor.keep_running("SIGHUP", partial(_reload_on, hangup, daemon))
         stack.push_async_callback(asyncio.wait, [reloading])  # a reload that has begun is finished

@@ -12,19 +12,20 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Protocol
 
 import msgspec
 from msgspec import structs
 
 from edged.core.clock import Clock, format_duration
-from edged.core.data import shorten
+from edged.core.data import new_id, shorten
 from edged.core.errors import EdgedError, Refused
 from edged.daemon.loading import NeedsRestart
 from edged.fleet.keyring import Keyring
 from edged.site.paths import Paths
 from edged.site.site import Site, SiteSpec
-from edged.site.versions import Version, Versions
-from edged.syntax import Item, Source, parse
+from edged.site.versions import Version, Versions, watch_of
+from edged.syntax import Item, Source, comparable, parse
 from edged.views.status import Status
 from edged.watch import Watches
 
@@ -34,6 +35,14 @@ CHECK_TIMEOUT = 300
 _CASES = re.compile(r"(.*[./])?cases\.ya?ml")
 _LOOKS = 5
 """How often health is read while it must stay good."""
+
+
+class Broker(Protocol):
+    async def hears_itself(self) -> bool: ...
+
+    async def leave_mark(self, mark: str) -> bool: ...
+
+    async def has_mark(self, mark: str) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ class Subject:
     site: Callable[[], Site]
     status: Callable[[], Status]
     reconnect: Callable[[], Awaitable[None]]
-    reaches_broker: Callable[[], Awaitable[bool]]
+    broker: Broker
     restart: Callable[[], None]
 
 
@@ -80,7 +89,12 @@ async def check(version: Version, versions: Versions, subject: Subject) -> Versi
             _refuse_failed_cases(await _edged("-c", str(file), "eval", "--json", *paths))
     except EdgedError as error:  # name the files as the desk knows them
         raise Refused(error.message.replace(f"{file.parent}/", "")) from error
-    trial = structs.replace(version.trial, excused=tuple(await _troubles(subject)))
+    trial = version.trial
+    if _address(spec) != _address(subject.site().spec) and not trial.moves:
+        trial = structs.replace(trial, mark=new_id())
+        if not await subject.broker.leave_mark(trial.mark):
+            raise Refused("it changes the broker's address, and the present link is down")
+    trial = structs.replace(trial, excused=(*trial.excused, *await _troubles(subject)))
     return structs.replace(version, stage="trial", trial=trial)
 
 
@@ -96,7 +110,7 @@ async def switch(
             await reload()
             return await subject.reconnect()
         except NeedsRestart:
-            if not subject.status().runs.running and not _holds_a_device(subject.status()):
+            if not _holds_a_device(subject.status()):
                 subject.restart()
                 await asyncio.Event().wait()
             in_the_way = "it takes a restart, and a run is under way"
@@ -125,15 +139,33 @@ async def prove(version: Version, subject: Subject) -> None:
                     wrong, well_since = shorten("; ".join(new), 500), None
                 elif began >= (well_since := well_since or began) + trial.settle:
                     wrong = f"it has not reached the broker{_broker_problem(subject)}"
-                    if await subject.reaches_broker():
-                        return
+                    if await subject.broker.hears_itself():
+                        wrong = "it is on another broker or prefix; if that is meant, use --move"
+                        if not trial.mark or await subject.broker.has_mark(trial.mark):
+                            return
                 await clock.sleep(min(max(trial.settle / _LOOKS, 0.2), 10))
     raise Refused(f"after {format_duration(trial.within)}, {wrong}")
 
 
+def refuse_risk_to_link(new: SiteSpec, old: SiteSpec, key: str) -> None:
+    """For a change from afar that has no trial, and so could not be undone."""
+    _refuse_lockout(new, key, ())
+    links = [comparable(one.notify.get(one.broker or "")) for one in (new, old)]
+    if links[0] != links[1]:
+        raise Refused(
+            "these files change the link to the broker, and a reload cannot roll back; deploy "
+            "them, or reload on the board"
+        )
+
+
+def _address(spec: SiteSpec) -> object:
+    link = spec.notify.get(spec.broker or "")
+    return link and (link.mqtt, link.port, link.tls, link.prefix)
+
+
 async def _troubles(subject: Subject) -> dict[str, str]:
     """All that is wrong with the board just now, by what it is about."""
-    found = {f"the watch of {name}": why for name, why in (await subject.watches.unwell()).items()}
+    found = {watch_of(name): why for name, why in (await subject.watches.unwell()).items()}
     status = subject.status()
     found |= {f"the device {one.name}": one.problem for one in status.devices if one.problem}
     return found | {one.about: one.cause for one in status.problems}

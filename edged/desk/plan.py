@@ -41,6 +41,8 @@ class FleetSpec(Spec, frozen=True, kw_only=True):
     """How many of the other boards switch at a time."""
     within: Duration = Duration(300)
     settle: Duration = Duration(30)
+    excuse: tuple[str, ...] = ()
+    """Workflows and checks whose watch need not be healthy in the trial."""
 
     def __post_init__(self) -> None:
         if not self.settle < self.within <= _LONGEST_TRIAL:
@@ -105,7 +107,13 @@ class Plan:
     def check(self, files: Files) -> SiteSpec:
         """As far as a desk can. The board checks the rest, with its own adapters and files."""
         source = Source(str(self.folder / SITE_FILE), files[SITE_FILE].content)
-        return parse(source.load(), SiteSpec)
+        spec = parse(source.load(), SiteSpec)
+        sent = {(self.folder / name).resolve() for name in files}
+        for path in _secret_files(spec):
+            if path.resolve() in sent:
+                message = "it is a secret, and the broker can read a bundle; put it on the board"
+                raise Invalid(message, place=Place(str(path)))
+        return spec
 
     def _filled(self, name: str, board: str, values: Mapping[str, Item]) -> bytes:
         """A value takes the place of one whole YAML node, so it cannot change the file's shape."""
@@ -119,6 +127,17 @@ class Plan:
             filled.write(text[at : mark.start_mark.index] + anchor + _as_yaml(values[mark.value]))
             at = mark.end_mark.index
         return (filled.getvalue() + text[at:]).encode()
+
+
+def _secret_files(spec: SiteSpec) -> Iterator[Path]:
+    for to in spec.notify.values():
+        files = to.webhook_file, to.apprise_file, to.password_file, to.token_file, to.key_file
+        yield from filter(None, files)
+    if spec.model:
+        yield from spec.model.secret_files
+    for device in spec.devices.values():
+        if isinstance(device.value, dict) and (secrets := device.value.get("secrets")):
+            yield from parse(secrets, dict[str, Path]).values()
 
 
 def _as_yaml(item: Item) -> str:
@@ -153,6 +172,8 @@ def _read_files(folder: Path) -> Iterator[tuple[str, File]]:
     count = size = 0
     for path in _walk(folder):
         place = Place(str(path))
+        if not (name := path.relative_to(folder).as_posix()).isprintable():
+            raise Invalid(f"the name {name!a} is not plain UTF-8 text", place=Place(str(folder)))
         if path.is_symlink() or not path.is_file():
             raise Invalid("a bundle holds only plain files; put a copy in its place", place=place)
         if (count := count + 1) > MAX_FILES or (size := size + path.stat().st_size) > MAX_UNPACKED:
@@ -167,7 +188,7 @@ def _read_files(folder: Path) -> Iterator[tuple[str, File]]:
         if b"PRIVATE KEY-----" in content:
             raise Invalid("it holds a private key, and the broker can read a bundle", place=place)
         is_program = content.startswith((b"#!", b"\x7fELF")) and os.access(path, os.X_OK)
-        yield path.relative_to(folder).as_posix(), File(content, is_program)
+        yield name, File(content, is_program)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -15,18 +15,25 @@ from edged.desk.plan import Plan
 from edged.desk.session import Session, result_of
 from edged.fleet import bundle
 from edged.fleet.bundle import SITE_FILE
-from edged.fleet.protocol import Reply
+from edged.fleet.protocol import MAX_MESSAGE, PART, Reply, part_topic
 from edged.site.versions import digest_of
-from edged.views.versions import SiteVersion
+from edged.views.fleet import Board
 
 Result: TypeAlias = Literal[
-    "current", "deployed", "waiting", "refused", "rolled back", "no answer", "not sent"
+    "current", "deployed", "waiting", "moving", "refused", "rolled back", "no answer", "not sent"
 ]
 
 _SLOT = "deploy"
 _TAKE_WITHIN = 120
+_SLOWEST_LINK = 500
+"""Bytes a second."""
 _SLACK = 780
 """Seconds beyond two `within`s: for the board's checks, a restart, and finding the broker again."""
+
+
+def topics_of_order(size: int = MAX_MESSAGE) -> list[str]:
+    """What a bundle of this size leaves at the broker."""
+    return [f"orders/{_SLOT}", *map(part_topic, range(-(-size // PART) * (size > PART)))]
 
 
 class Outcome(Struct, frozen=True):
@@ -48,12 +55,13 @@ class Waves(Struct, frozen=True, kw_only=True):
 
 
 class Rollout:
-    def __init__(self, session: Session, plan: Plan, targets: Sequence[str]):
+    def __init__(self, session: Session, plan: Plan, targets: Sequence[str], *, move: bool = False):
         """Raises if any of the boards could not be sent its files."""
         self._session, self._plan, self._boards = session, plan, session.boards
         self._digests: dict[str, str] = {}
-        self._untaken: set[str] = set()
-        """The boards whose order is at the broker, and has not been acknowledged."""
+        self._move = move
+        self._untaken: dict[str, int] = {}
+        """The size of each bundle that is at the broker, and has not been acknowledged."""
         own, checked = session.desk.public_key, set[bytes]()
         for board in targets:
             session.desk.known.key_of(board)
@@ -71,11 +79,7 @@ class Rollout:
     def waves(self, canaries: Collection[str] | None) -> Waves:
         """`canaries` is None to have one picked, and empty to do without."""
         boards = [self._boards.get(name) for name in self._digests]
-        current = [
-            one.name
-            for one in boards
-            if one.online and (version := one.site_version) and self._is_ours(one.name, version)
-        ]
+        current = [one.name for one in boards if one.online and self._is_current(one)]
         offline = [one.name for one in boards if not one.online]
         due = [one for one in boards if one.name not in {*current, *offline}]
         for one in due:
@@ -126,12 +130,15 @@ class Rollout:
         return [reached.get(board) or Outcome(board, "not sent") for board in self._digests]
 
     async def _withdraw(self) -> None:
-        for board in sorted(self._untaken):
-            await self._session.clear(board, [f"orders/{_SLOT}"])
+        for board, size in sorted(self._untaken.items()):
+            await self._session.clear(board, topics_of_order(size))
 
-    def _is_ours(self, board: str, version: SiteVersion) -> bool:
-        wanted = self._plan.name, self._digests[board], "good"
-        return (version.name, version.digest, version.stage) == wanted
+    def _is_current(self, board: Board) -> bool:
+        running, change = board.site_version, board.site_change
+        if not running or (change and not change.is_settled):
+            return False
+        wanted = self._plan.name, self._digests[board.name], "good"
+        return (running.name, running.digest, running.stage) == wanted
 
     async def _deploy(self, board: str, *, is_canary: bool) -> Outcome:
         spec = self._plan.spec
@@ -140,14 +147,17 @@ class Rollout:
         params = {
             "name": self._plan.name,
             "serial": serial,
-            "bundle": bundle.pack(self._plan.files_for(board)),
+            "bundle": (packed := bundle.pack(self._plan.files_for(board))),
             "within": float(spec.within),
             "settle": float(spec.settle),
+            "excuse": spec.excuse,
+            "move": self._move,
         }
-        self._untaken.add(board)
+        self._untaken[board] = len(packed)
+        patience = _TAKE_WITHIN + spec.within + len(packed) / _SLOWEST_LINK
         async with self._session.order(board, _SLOT, "config.deploy", params) as answer:
             try:
-                reply = await self._session.while_online(board, answer, _TAKE_WITHIN + spec.within)
+                reply = await self._session.while_online(board, answer, patience)
                 if isinstance(reply, Reply) and not (
                     reply.error and reply.error.code == "replayed"
                 ):
@@ -159,7 +169,7 @@ class Rollout:
             if state.online or is_canary:
                 return Outcome(board, "no answer", "it did not take the bundle")
             return Outcome(board, "waiting", "it is offline, and takes it when it connects")
-        self._untaken.discard(board)
+        del self._untaken[board]
         return await self._settled(board, serial)
 
     async def _settled(self, board: str, serial: int) -> Outcome:
@@ -169,12 +179,15 @@ class Rollout:
             async with asyncio.timeout(patience):
                 while True:
                     state = self._boards.get(board)
-                    for one in (state.site_version, state.site_change):
-                        if one and one.serial == serial and one.stage == "good":
-                            return Outcome(board, "deployed")
-                        if one and one.serial == serial and one.stage in ("refused", "rolled back"):
-                            return Outcome(board, one.stage, one.reason)
-                    if state.serial > serial:
-                        return Outcome(board, "refused", "a later deploy has taken its place")
+                    shown = (state.site_version, state.site_change)
+                    ours = next((one for one in shown if one and one.serial == serial), None)
+                    if ours and ours.stage == "good":
+                        return Outcome(board, "deployed")
+                    if ours and ours.stage in ("refused", "rolled back"):
+                        return Outcome(board, ours.stage, ours.reason)
+                    if not ours and state.serial >= serial:
+                        return Outcome(board, "refused", "a later change has taken its place")
+                    if self._move and not state.online:
+                        return Outcome(board, "moving", "it has left; look on the new broker")
                     await self._boards.changed.wait()
         return Outcome(board, "no answer", f"it has not reported in {format_duration(patience)}")

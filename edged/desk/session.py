@@ -16,7 +16,7 @@ from edged.desk.known_boards import signed_body
 from edged.desk.settings import Desk
 from edged.devices.secrets import Secrets
 from edged.fleet import protocol, signatures
-from edged.fleet.protocol import Command, Hello, Reply, Welcome
+from edged.fleet.protocol import PART, Attachment, Command, Hello, Reply, Welcome
 from edged.notify import broker
 
 T = TypeVar("T")
@@ -61,6 +61,7 @@ class Session:
         self._waiting: dict[tuple[str, str], asyncio.Future[Reply | Welcome]] = {}
         self._followed: set[str] = set()
         self._retained = 0
+        self._has_surveyed = False
 
     async def listen(self) -> None:
         async for message in self._client.messages:
@@ -88,6 +89,7 @@ class Session:
         for start in range(0, len(missed), _AT_ONCE):
             await self._read_retained(some := missed[start : start + _AT_ONCE])
             await broker.unsubscribe(self._client, some)
+        self._has_surveyed = True
 
     async def call(
         self,
@@ -112,7 +114,7 @@ class Session:
     ) -> AsyncIterator["asyncio.Future[Reply | Welcome]"]:
         """Leave a command at the broker, in place of any other in that slot. It gives the reply."""
         await self._follow(board)
-        payload = await self._signed(board, None, method, params)
+        payload = await self._signed(board, None, method, *await self._attach(board, params))
         with self._expecting(board, protocol.reference(payload)) as reply:
             await broker.publish(
                 self._client, self._topic(board, f"orders/{slot}"), payload, retain=True
@@ -130,7 +132,7 @@ class Session:
         """None if the board goes offline, or the time passes, before the reply comes."""
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
-                while not reply.done() and self.boards.online.get(board, True):
+                while not reply.done() and self.boards.online.get(board, not self._has_surveyed):
                     await self.boards.changed.wait()
         return reply.result() if reply.done() else None
 
@@ -160,7 +162,25 @@ class Session:
             code="offline",
         )
 
-    async def _signed(self, board: str, nonce: str | None, method: str, params: Values) -> bytes:
+    async def _attach(self, board: str, params: Values) -> tuple[Values, Attachment | None]:
+        """Leave a long parameter at the broker, in parts. Returns the others, and its list."""
+        for name, value in params.items():
+            if isinstance(value, str) and len(text := value.encode()) > PART:
+                parts = [text[at : at + PART] for at in range(0, len(text), PART)]
+                attachment = Attachment(name, [protocol.checksum(one) for one in parts])
+                for topic, part in zip(attachment.topics, parts, strict=True):
+                    await broker.publish(self._client, self._topic(board, topic), part, retain=True)
+                return params | {name: None}, attachment
+        return params, None
+
+    async def _signed(
+        self,
+        board: str,
+        nonce: str | None,
+        method: str,
+        params: Values,
+        attachment: Attachment | None = None,
+    ) -> bytes:
         command = Command(
             id=secrets.token_hex(8),
             key=str(self.desk.public_key),
@@ -169,6 +189,7 @@ class Session:
             nonce=nonce,
             method=method,
             params={name: value for name, value in params.items() if value is not None},
+            attachment=attachment,
         )
         payload = await signatures.sign(
             msgspec.json.encode(command), "edged-command", self.desk.key_file

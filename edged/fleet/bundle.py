@@ -7,9 +7,9 @@ import zlib
 import msgspec
 
 from edged.core.errors import Invalid
-from edged.site.versions import File, Files
+from edged.site.versions import DEPLOYED_SITE_FILE, File, Files
 
-SITE_FILE = "edged.yaml"
+SITE_FILE = DEPLOYED_SITE_FILE
 MAX_FILES = 1000
 MAX_PACKED = 1 << 20
 MAX_UNPACKED = 8 << 20

@@ -1,7 +1,7 @@
 """The messages between a desk and a board. docs/fleet-protocol.md describes them."""
 
 import hashlib
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +10,8 @@ from edged.core.data import Json, Values
 
 MAX_MESSAGE = 3 << 19
 """Bytes, in either direction: 1.5 MiB, which holds the largest bundle."""
+PART = 16 << 10
+"""Bytes. An order's longer parameter goes in parts, so that a slow link stays usable meanwhile."""
 NONCE_LIFE = 60
 """Seconds, by the board's uptime."""
 FOLLOW_FOR = 25
@@ -34,7 +36,21 @@ class Welcome(Struct, frozen=True, tag="welcome", tag_field="kind"):
     nonce: str
 
 
-class Command(Struct, frozen=True, kw_only=True, tag="command", tag_field="kind"):
+class Attachment(Struct, frozen=True):
+    """A parameter whose text is retained at the broker, in parts."""
+
+    param: str
+    parts: Annotated[list[str], msgspec.Meta(max_length=MAX_MESSAGE // PART)]
+    """The SHA-256 of each."""
+
+    @property
+    def topics(self) -> list[str]:
+        return [part_topic(number) for number in range(len(self.parts))]
+
+
+class Command(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, tag="command", tag_field="kind"
+):
     id: str
     key: str
     """The operator's public key."""
@@ -45,6 +61,7 @@ class Command(Struct, frozen=True, kw_only=True, tag="command", tag_field="kind"
     """None for an order, which waits at the broker until the board takes it."""
     method: str
     params: Values
+    attachment: Attachment | None = None
 
 
 class Failure(Struct, frozen=True):
@@ -62,9 +79,17 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="reply", 
     """The run that was followed goes on, so ask again."""
 
 
+def part_topic(number: int) -> str:
+    return f"parts/{number}"
+
+
+def checksum(part: bytes) -> str:
+    return hashlib.sha256(part).hexdigest()
+
+
 def reference(payload: bytes) -> str:
     """It covers the signature, so the refusal of a spoilt copy cannot pass for the real answer."""
-    return hashlib.sha256(payload).hexdigest()[:32]
+    return checksum(payload)[:32]
 
 
 def attach(body: bytes, signature: str) -> bytes:

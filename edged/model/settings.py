@@ -42,6 +42,10 @@ class ModelSettings(Spec, frozen=True, kw_only=True):
         elif self.key_file:
             raise ValueError("'key_file' needs a 'url'")
 
+    @property
+    def secret_files(self) -> list[Path]:
+        return [self.key_file] if self.key_file else []
+
     def key(self) -> str | None:
         """Read the API key. This is done for each request, so a change needs no restart."""
         try:

@@ -56,8 +56,6 @@ class Runtime:
         """Runs ended since start-up, by workflow and outcome."""
         self.site_version = ""
         """The name of the version of the site's files."""
-        self.on_trial = False
-        """A version that may yet be rolled back is no ground for starting a repair."""
         self.on_start: list[Callable[[Run], object]] = []
         """Each is called for every run that starts or is resumed."""
         self.on_end: list[Callable[[Run], object]] = []
@@ -82,6 +80,22 @@ class Runtime:
             with suppress(StoreError):
                 await self._recover(journal)
         self._supervisor.keep_running("retention", self._cleaner.run)
+
+    def use_version(self, name: str, *, on_trial: bool) -> None:
+        """A version that may yet be rolled back is no ground for a write."""
+        was_held, self.site_version = self.gate.hold, name
+        self.gate.hold = f"while version {name} of the site is on trial" if on_trial else None
+        if was_held and not on_trial:
+            for run in self.runs.values():
+                self._withdraw(run, self._no_longer_held(run.journal))
+
+    def at_work(self) -> str | None:
+        """A run that is in the middle of something, and waits for no person."""
+        for run in self.runs.values():
+            moved = run.journal.progress.moved
+            if moved.status == "running" or moved.waiting_for == "timer":
+                return run.id
+        return None
 
     def refuse_changes_in_use(self, site: Site) -> None:
         changed = {
@@ -243,10 +257,13 @@ class Runtime:
             self._set_aside(journal, error)
         else:
             log.info("run resumed", run=row.id, workflow=row.workflow)
-            lifted = self._store.ledger.switch("maintenance") is None
-            held = [pause for pause in progress.pauses() if pause.kind == "maintenance" and lifted]
-            self._withdraw(run, self.gate.outdated(journal) + held)
+            self._withdraw(run, self.gate.outdated(journal) + self._no_longer_held(journal))
         await journal.commit()
+
+    def _no_longer_held(self, journal: RunJournal) -> list[e.Pause]:
+        if self.gate.hold or self._store.ledger.switch("maintenance") is not None:
+            return []
+        return [pause for pause in journal.progress.pauses() if pause.kind == "maintenance"]
 
     def _set_aside(self, journal: RunJournal, error: Exception) -> None:
         subject, known = f"run {journal.run}", isinstance(error, EdgedError)

@@ -21,6 +21,7 @@ from edged.core.files import replace_file, sync_folder, write_synced
 from edged.syntax import overlay
 from edged.views.versions import SiteVersion
 
+DEPLOYED_SITE_FILE = "edged.yaml"
 KEPT = 20
 """How many versions that worked are kept, and how many that did not."""
 
@@ -42,7 +43,11 @@ class Trial(Struct, frozen=True, kw_only=True):
     key: str
     """The fingerprint of the operator who asked for it, and who must not be locked out."""
     excused: tuple[str, ...] = ()
-    """What was wrong already before the switch."""
+    """What was wrong already before the switch, and what the operator has excused."""
+    moves: bool = False
+    """It is meant to take the board to another broker."""
+    mark: str = ""
+    """What the board left at its broker, to know it again under another address."""
     starts: int = 0
     """How often the daemon has started since it was accepted."""
 
@@ -64,6 +69,11 @@ class Version(SiteVersion, frozen=True, kw_only=True):
     @property
     def label(self) -> str:
         return f"version {self.no} ({self.name})"
+
+
+def watch_of(workflow: str) -> str:
+    """As `Trial.excused` names it."""
+    return f"the watch of {workflow}"
 
 
 def digest_of(files: Files) -> str:
@@ -121,7 +131,8 @@ class Versions:
 
     def path(self, version: Version, name: str | None = None) -> Path:
         """Where its copy of a file is. By default, of the site file."""
-        return self._copy(self._root(version.digest), name or self.site_file.name)
+        site_file = DEPLOYED_SITE_FILE if version.deployed else self.site_file.name
+        return self._copy(self._root(version.digest), name or site_file)
 
     def read(self, version: Version) -> dict[str, File]:
         try:
@@ -164,9 +175,11 @@ class Versions:
     def prune(self, in_use: Collection[str]) -> None:
         """Delete the files that no version has, unless their digest is `in_use`."""
         wanted = {*in_use, *(one.digest for one in self._versions)}
-        if not self._record.with_suffix(".damaged").exists():  # which may be all that names them
+        damaged = self._record.with_suffix(".damaged")  # which may be all that names older ones
+        with suppress(OSError):
+            since = damaged.stat().st_mtime if damaged.exists() else -1
             for root in self._folder.glob("*.root*"):
-                if root.name.removesuffix(".root") not in wanted:
+                if root.name.removesuffix(".root") not in wanted and root.stat().st_mtime > since:
                     shutil.rmtree(root, ignore_errors=True)
 
     def _root(self, files_digest: str) -> Path:
@@ -185,7 +198,7 @@ class Versions:
         shutil.rmtree(draft := root.with_suffix(".root-new"), ignore_errors=True)
         for name, one in files.items():
             (path := self._copy(draft, name)).parent.mkdir(0o750, parents=True, exist_ok=True)
-            write_synced(path, one.content, 0o750 if one.executable else 0o640)
+            write_synced(path, one.content, 0o550 if one.executable else 0o440)
         for folder, _, _ in os.walk(draft):
             sync_folder(Path(folder))
         shutil.rmtree(root, ignore_errors=True)

@@ -255,9 +255,7 @@ class Watcher:
     async def _mute(self) -> Hold:
         if self._store.ledger.switch("maintenance") is not None:
             return "for maintenance"
-        if self._runtime.on_trial:
-            return f"while version {self._runtime.site_version} of the site is on trial"
-        return await self.sampler.muted()
+        return self._runtime.gate.hold or await self.sampler.muted()
 
     def _step(self, sample: Sample, hold: Hold) -> list[Action]:
         if isinstance(hold, Sample) and sample.verdict == "failing":

@@ -121,6 +121,7 @@ def test_a_rollback_lasts_across_restarts_until_a_reload(daemon):
 
 def test_a_restart_with_the_same_files_writes_no_version(daemon):
     record = daemon.site.parent / "state/versions/history.json"
+    daemon.ask("status")
     before = record.stat().st_mtime_ns
     daemon.stop()
     daemon.start()

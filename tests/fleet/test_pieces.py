@@ -210,3 +210,22 @@ async def test_a_day_of_refusals_takes_about_a_hundred_records_and_all_are_count
     counted = [int(one.split()[-2]) for one in notes if "only counted" in one]
     assert len(notes) <= 2 * 48 + limits.RECORDS_AT_ONCE + 1
     assert (sum(counted) + len(notes) - len(counted), max(map(len, notes)) < 400) == (8640, True)
+
+
+@pytest.mark.parametrize(
+    "site",
+    [
+        "notify: {a: {mqtt: h, username: u, password_file: pin}}",
+        "devices: {modem: {adapter: uart, port: p, secrets: {pin: ./pin}}}",
+        "model: {name: m, url: 'http://h/v1', key_file: pin}",
+    ],
+)
+def test_a_secret_is_never_sent_in_a_bundle(tmp_path, site):
+    plan = plan_of(tmp_path, f"version: 1\n{site}\n", "version: 1", pin="1234")
+    with pytest.raises(Invalid, match="pin: it is a secret"):
+        plan.check(plan.files_for("a"))
+
+
+def test_a_file_whose_name_is_not_text_is_named(tmp_path):
+    with pytest.raises(Invalid, match=r"the name 'caf\\udce9' is not plain UTF-8"):
+        plan_of(tmp_path, "version: 1", "version: 1", **{"caf\udce9": ""})

@@ -23,6 +23,7 @@ from edged.store import Store
 from edged.transports.mqtt import following
 from edged.transports.mqtt.limits import Allowance, Inbox, Refusals
 from edged.transports.mqtt.nonces import Nonces
+from edged.transports.mqtt.retained import Retained
 from edged.views.fleet import BoardState
 
 MAX_AT_ONCE = 16
@@ -35,7 +36,8 @@ _COST_OF_A_REFUSAL = 5
 """In messages. It may have taken two runs of ssh-keygen."""
 _ECHO_TIMEOUT = 5
 _SUBJECT = "commands from the broker"
-_NOT_ITS_FAULT = ("signing", "store", "full", "busy")
+_NOT_ITS_FAULT = ("signing", "store", "full", "busy", "incomplete")
+_MARK = "mark"
 
 
 class CommandServer:
@@ -52,6 +54,9 @@ class CommandServer:
         self._allowance = Allowance(store.clock, _BURST, _PER_SECOND)
         self._connection: tuple[aiomqtt.Client, str] | None = None
         self._working: dict[asyncio.Task[None], Operation] = {}
+        self._orders: set[str] = set()
+        """Those under way. The broker sends each again at every connection."""
+        self._retained = Retained()
         self._echoes: dict[str, asyncio.Event] = {}
         supervisor.spawn(_SUBJECT, self._refusals.record_counts())
 
@@ -75,16 +80,21 @@ class CommandServer:
 
     async def serve(self, client: aiomqtt.Client, topic: str) -> None:
         self._connection = connection = client, topic
+        self._retained.use(connection)
         try:
             async for message in client.messages:
+                name = message.topic.value.removeprefix(f"{topic}/")
+                if self._retained.hear(name, message.payload):
+                    continue
                 if self._allowance.left < 1:
                     await self._wait_out_flood(client, topic)
                 else:
                     self._allowance.spend(1)
-                    await self._receive(message)
+                    await self._receive(name, message.payload)
         finally:
             if self._connection is connection:
                 self._connection = None
+                self._retained.use(None)
 
     async def hears_itself(self) -> bool:
         """Whether a message to this board's own commands comes back through the broker."""
@@ -95,6 +105,15 @@ class CommandServer:
                     await heard.wait()
         return self._echoes.pop(name).is_set()
 
+    async def leave_mark(self, mark: str) -> bool:
+        return await self._publish(_MARK, mark.encode(), retain=True) and await self.has_mark(mark)
+
+    async def has_mark(self, mark: str) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(4 * _ECHO_TIMEOUT):
+                return await self._retained.read(_MARK, _ECHO_TIMEOUT) == mark.encode()
+        return False
+
     async def _wait_out_flood(self, client: aiomqtt.Client, topic: str) -> None:
         await self._refusals.add("flood", f"too many messages, so none is read for {PAUSE}s")
         await broker.unsubscribe(client, _topics(topic))
@@ -103,11 +122,12 @@ class CommandServer:
             await anext(client.messages)
         await self.subscribe(client, topic)
 
-    async def _receive(self, message: aiomqtt.Message) -> None:
+    async def _receive(self, name: str, payload: bytes) -> None:
         """One at a time, up to the point where a command is known to be good."""
-        payload, name = message.payload, message.topic.value.removeprefix(self._topic(""))
         order = None if name == "commands" else name
         if not payload:  # a retained order has been cleared
+            return
+        if (reference := protocol.reference(payload)) in self._orders:
             return
         body, signature = protocol.detach(payload)
         too_large = len(payload) > protocol.MAX_MESSAGE
@@ -118,7 +138,7 @@ class CommandServer:
             await self._refusals.add("malformed", "too large" if too_large else "not a command")
             await self._clear(order)
         elif keys := await self._keys():
-            await self._take(received, body, signature, keys, protocol.reference(payload), order)
+            await self._take(received, body, signature, keys, reference, order)
 
     async def _welcome(self, hello: Hello) -> None:
         if heard := self._echoes.get(hello.id):
@@ -152,8 +172,15 @@ class CommandServer:
             self._allowance.spend(_COST_OF_A_REFUSAL)
 
         async def answer() -> None:
-            await self._reply(await self._carry_out(command, operation, who, to), keys, order)
+            try:
+                reply = await self._carry_out(command, operation, who, to)
+                parts = command.attachment.topics if command.attachment else []
+                await self._reply(reply, keys, order, *parts)
+            finally:
+                self._orders.discard(to)
 
+        if command.nonce is None:
+            self._orders.add(to)
         self._working[task := self._supervisor.spawn(_SUBJECT, answer())] = operation
         task.add_done_callback(self._working.pop)
 
@@ -175,8 +202,12 @@ class CommandServer:
     async def _carry_out(
         self, command: Command, operation: Operation, who: Principal, to: str
     ) -> Reply:
-        call = partial(operation.call, self._control, who, command.params)
         try:
+            params = command.params
+            if attachment := command.attachment:
+                who.require(operation.right)
+                params = params | {attachment.param: await self._retained.fetch(attachment)}
+            call = partial(operation.call, self._control, who, params)
             # An order can be replayed, so only its effect is recorded.
             if command.nonce and operation.right in who.rights and not operation.only_looks:
                 await self._ledger.note("command", by=who.name, note=command.method)
@@ -195,13 +226,14 @@ class CommandServer:
             cause = self._supervisor.report(f"the request '{command.method}'", error)
             return Reply(to=to, error=Failure("internal", f"a fault in edged: {cause}"))
 
-    async def _reply(self, reply: Reply, keys: BoardKeys, order: str | None) -> None:
+    async def _reply(self, reply: Reply, keys: BoardKeys, *retained: str | None) -> None:
         """`keys` are those that the desk knew, even if the command was to change them."""
         if len(body := msgspec.json.encode(reply)) > protocol.MAX_MESSAGE - 1000:
             failure = Failure("too_large", "it was done, but its answer is over 1.5 MiB")
             body = msgspec.json.encode(Reply(to=reply.to, error=failure))
         if not (reply.error and reply.error.code in _NOT_ITS_FAULT):
-            await self._clear(order)
+            for topic in retained:
+                await self._clear(topic)
         try:
             await self._publish("replies", await keys.sign(body, "edged-reply"))
         except EdgedError as error:
