@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from edged.core import __version__
 
 if TYPE_CHECKING:
+    from edged.agents import *  # noqa: F403
     from edged.api import *  # noqa: F403
 
 __all__ = [  # noqa: F405
@@ -21,6 +22,7 @@ __all__ = [  # noqa: F405
     "AnyMessage",
     "BaseMessage",
     "BaseStore",
+    "ChatModel",
     "Choice",
     "Command",
     "CompiledGraph",
@@ -31,6 +33,9 @@ __all__ = [  # noqa: F405
     "InDoubt",
     "InMemorySaver",
     "InMemoryStore",
+    "InjectedState",
+    "InjectedStore",
+    "InjectedToolCallId",
     "Interrupt",
     "InvalidUpdateError",
     "LocalModel",
@@ -54,15 +59,21 @@ __all__ = [  # noqa: F405
     "SystemMessage",
     "ToolError",
     "ToolMessage",
+    "ToolNode",
+    "ToolRuntime",
     "__version__",
     "add_messages",
+    "create_agent",
+    "create_react_agent",
     "decide",
     "get_config",
     "get_runtime",
     "get_store",
     "get_stream_writer",
     "interrupt",
+    "site_tools",
     "tool",
+    "tools_condition",
     "wait",
 ]
 
@@ -70,4 +81,5 @@ __all__ = [  # noqa: F405
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'edged' has no attribute '{name}'")
-    return getattr(importlib.import_module("edged.api"), name)
+    api = importlib.import_module("edged.api")
+    return getattr(api if name in api.__all__ else importlib.import_module("edged.agents"), name)

@@ -1,14 +1,16 @@
 """What a person is asked to approve, and how their answer is recorded in the journal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from edged.core import entries as e
 from edged.core.data import Json, Values
+from edged.core.errors import Invalid
 from edged.core.journal import Journal
-from edged.core.tools import Effect
+from edged.core.tools import Effect, ToolSpec
 
+_CHANGED = "changed_to"
 VOID = "void"
 """The answer to an approval that has been withdrawn, and will be asked for afresh."""
 
@@ -45,9 +47,37 @@ def answer(journal: Journal, pause: e.Pause, value: Json, by: str, note: str = "
     )
 
 
-def decide(journal: Journal, pause: e.Pause, *, approved: bool, by: str, note: str = "") -> None:
+def decide(
+    journal: Journal,
+    pause: e.Pause,
+    *,
+    approved: bool,
+    by: str,
+    note: str = "",
+    args: Values | None = None,
+) -> None:
+    """`args` are all the arguments that were approved, from `changed`."""
     verdict = {"approved": approved, "tool": pause.value["tool"], "args": pause.value["args"]}
+    if args is not None and args != pause.value["args"]:
+        verdict[_CHANGED] = args
     answer(journal, pause, verdict, by, note)
+
+
+def changed(
+    spec: ToolSpec, asked: Values, changes: Values, validate: Callable[[Values], Values]
+) -> Values:
+    """The arguments with an approver's changes. Raises `Invalid`."""
+    args = validate(asked | changes)
+    if spec.resource_of(args) != spec.resource_of(asked):  # the run has locked only that one
+        raise Invalid(f"'{spec.resource}' cannot be changed; deny the call, and make another")
+    return args
+
+
+def change_in(entries: Sequence[e.SlotEntry]) -> Values | None:
+    """The arguments that an approver has given a call. They stay, if it must be asked again."""
+    answers = (one for one in reversed(entries) if isinstance(one, e.Answered))
+    verdicts = (one.value for one in answers if one.kind == "approval" and one.value != VOID)
+    return next((one[_CHANGED] for one in verdicts if one and _CHANGED in one), None)
 
 
 def resolve(

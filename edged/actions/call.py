@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal, NoReturn
 
+from edged.actions import approvals
 from edged.core import entries as e
 from edged.core.data import Json, Values, as_text, copy
 from edged.core.errors import InDoubt, ToolError
@@ -33,6 +34,8 @@ class Request:
     """Called before a stale run writes. It halts the run if the fault has gone."""
     ask_after_blind_call: bool = False
     """With no `recheck`: ask a person before a write that follows a call that showed nothing."""
+    may_pause: bool = False
+    """The tool may ask a question, and then runs again from its start, whatever its effect."""
 
 
 @dataclass
@@ -91,11 +94,14 @@ class Call:
 
     def check_replay(self) -> None:
         """Raise if the task made a different call at this point when it ran before."""
+        args = self.args
         for entry in self.slot.entries:
-            if isinstance(entry, e.Intent | e.Called):
-                same = (entry.tool, entry.args) == (self.tool, self.args)
+            if (changed := approvals.change_in([entry])) is not None:
+                args, same = changed, True
+            elif isinstance(entry, e.Intent | e.Called):
+                same = (entry.tool, entry.args) == (self.tool, args)
             elif isinstance(entry, e.Pause) and entry.kind == "approval":
-                same = (entry.value["tool"], entry.value["args"]) == (self.tool, self.args)
+                same = (entry.value["tool"], entry.value["args"]) == (self.tool, args)
             else:
                 same = not isinstance(entry, e.Remembered | e.Decided) and getattr(
                     entry, "kind", ""

@@ -7,6 +7,7 @@ validate -> policy -> approval -> under the device's lock: policy and interlocks
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
+from functools import partial
 from weakref import WeakValueDictionary
 
 from edged.actions import approvals, reboots
@@ -64,6 +65,14 @@ class Gate:
         """Make a call once: a task that runs again gets the recorded result, or the same error."""
         call, problem = self._validate(scope.slot(), request)
         call.check_replay()
+        if (changed := approvals.change_in(call.slot.entries)) is not None:
+            asked, call.args = call.args, changed
+            try:
+                approvals.changed(
+                    call.spec, asked, changed, partial(call.device.validate, call.spec.name)
+                )
+            except Invalid as error:
+                problem = ToolError("invalid", error.message)
         while not (outcome := call.settled()):
             await self._attempt(call, problem)
         return call.deliver(outcome)
@@ -232,7 +241,7 @@ class Gate:
         except ToolError as error:
             outcome = call.record_failure(error)
         except Paused:
-            if call.spec.effect == "idempotent":
+            if call.spec.effect == "idempotent" or call.request.may_pause:
                 call.record("paused")
                 raise
             outcome = call.record_failure(

@@ -28,11 +28,12 @@ from edged.api.messages import (
     SystemMessage,
     ToolMessage,
 )
-from edged.api.node_functions import decide, get_store, get_stream_writer, interrupt, tool, wait
+from edged.api.node_functions import decide, get_store, get_stream_writer, interrupt, wait
 from edged.api.nodes import ParentCommand
 from edged.api.parameters import NodeError, Runtime, get_config, get_runtime
 from edged.api.reducers import MessagesState, add_messages
 from edged.api.snapshots import Interrupt, PregelTask, StateSnapshot
+from edged.api.tools import tool
 from edged.api.values import Overwrite
 from edged.core.entries import Send
 from edged.core.errors import EdgedError, InDoubt, InvalidUpdateError, ToolError

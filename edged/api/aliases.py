@@ -16,8 +16,11 @@ CompiledStateGraph = CompiledGraph
 GraphRecursionError: TypeAlias = BudgetSpent
 BaseMessage: TypeAlias = Message
 AnyMessage: TypeAlias = Message
-RunnableConfig: TypeAlias = dict[str, Any]
 StreamWriter: TypeAlias = Callable[[Any], None]
+
+
+class RunnableConfig(dict[str, Any]):
+    """The type of a node's or a tool's parameter `config`."""
 
 
 class SqliteSaver(Store):

@@ -9,11 +9,11 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar
 from edged.api.compiled import CompiledGraph
 from edged.api.config import count_of, nodes_named
 from edged.api.layout import Layout
-from edged.api.node_functions import Tool
 from edged.api.nodes import Branch, PythonNode, literal_returns
 from edged.api.parameters import UserFunction
 from edged.api.policies import policy_of
 from edged.api.schemas import Schema, StateFormat, is_schema
+from edged.api.tools import Tool
 from edged.core.data import Values
 from edged.core.errors import Invalid, suggest
 from edged.core.model import Model

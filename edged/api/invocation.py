@@ -12,6 +12,7 @@ from edged.api.config import Config
 from edged.api.history import History, Point
 from edged.api.session import Session, current_session
 from edged.api.snapshots import Position, questions, values_so_far
+from edged.api.tools import Tool
 from edged.api.workers import workers
 from edged.core import entries as e
 from edged.core.data import Json, Values, plain
@@ -21,6 +22,7 @@ from edged.core.progress import Progress, breakpoint_key
 from edged.graph import START, Command, Engine, ending_of
 from edged.runtime.driver import Driver
 from edged.store import RunJournal, RunRow, Store
+from edged.syntax import Fields
 
 _ID = re.compile(r"[0-9a-f]{10}")
 _busy: dict[tuple[Store, str], object] = {}
@@ -291,20 +293,37 @@ class Invocation:
                 "resume with a dict of answers by id"
             )
         answers = dict(value) if by_id else dict.fromkeys(waiting, value)
+        changed: dict[str, Values] = {}
         for key, answer in answers.items():
             if key not in waiting:
                 raise Invalid(f"no interrupt '{key}' is waiting: the id is unknown or already used")
-            if waiting[key].kind != "answer" and not isinstance(answer, bool):
-                raise Invalid(
-                    "the answer to "
-                    f"{'a doubt' if waiting[key].kind == 'doubt' else 'an approval'} is True or "
-                    "False"
-                )
+            if waiting[key].kind == "approval" and isinstance(answer, Mapping):
+                changed[key] = _changed(waiting[key].value, answer)
+            elif waiting[key].kind != "answer" and not isinstance(answer, bool):
+                what = "a doubt" if waiting[key].kind == "doubt" else "an approval"
+                raise Invalid(f"the answer to {what} is True or False")
         for key, answer in plain(answers).items():
             match waiting[key].kind:
                 case "approval":
-                    approvals.decide(self.journal, waiting[key], approved=answer, by="python")
+                    approvals.decide(
+                        self.journal,
+                        waiting[key],
+                        approved=answer is not False,
+                        by="python",
+                        args=changed.get(key),
+                    )
                 case "doubt":
                     approvals.resolve(self.journal, waiting[key], happened=answer, by="python")
                 case _:
                     approvals.answer(self.journal, waiting[key], answer, "python")
+
+
+def _changed(asked: Values, answer: Mapping[str, Json]) -> Values:
+    if answer.keys() != {"args"} or not isinstance(answer["args"], Mapping):
+        raise Invalid("the answer to an approval is True or False, or {'args': {...}} to change it")
+    changes = plain(answer["args"])
+    for spec in reversed(Tool.specs.get(asked["tool"], ())):
+        if spec.args.keys() == asked["args"].keys():
+            validate = Fields(spec.args, "argument").complete
+            return approvals.changed(spec, asked["args"], changes, validate)
+    raise Invalid(f"this program has no tool {asked['tool']}, so its call cannot be changed")

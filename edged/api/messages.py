@@ -143,6 +143,18 @@ def text_of(content: Json) -> str:
     return "".join(map(str, parts))
 
 
+def content_of(result: Json) -> Json:
+    """A tool's result, as the content of its message."""
+    is_parts = isinstance(result, list) and result and all(_is_part(one) for one in result)
+    if isinstance(result, str) or is_parts:
+        return result
+    return json.dumps(result, ensure_ascii=False, default=str)
+
+
+def _is_part(value: object) -> bool:
+    return isinstance(value, Mapping) and value.get("type") in ("text", "image", "image_url")
+
+
 def tool_calls_of(message: Mapping[str, Json]) -> list[Values]:
     """In LangChain's form, even if they were given in OpenAI's."""
     calls: list[Values] = message.get("tool_calls") or []

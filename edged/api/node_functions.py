@@ -1,29 +1,23 @@
-"""The functions that a running Python node can call, and the `tool` decorator.
+"""The functions that a running Python node can call.
 
-A node runs again from its start after a pause or a crash. Questions, waits, decisions and tool
-calls are recorded in the journal, so the second time they return the recorded result.
+A node runs again from its start after a pause or a crash. Questions, waits and decisions
+are recorded in the journal, so the second time they return the recorded result.
 """
 
-import functools
-import inspect
 from collections.abc import Callable, Coroutine, Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
-from edged.actions import Request
 from edged.api.blocking import block_on, is_on
 from edged.api.messages import text_of
-from edged.api.session import DEVICE, current_session
+from edged.api.session import current_session
 from edged.api.values import from_stored, to_stored
-from edged.api.workers import workers
 from edged.core import entries as e
 from edged.core.data import Json, Values, plain
 from edged.core.errors import Invalid
 from edged.core.journal import Scope, current_scope
 from edged.core.model import Choice
-from edged.core.tools import Effect, ToolSpec
-from edged.devices import FunctionTool
 from edged.model.decisions import MIN_CONFIDENCE, Decision
 from edged.store import Memory
 
@@ -48,7 +42,7 @@ def _on_loop(action: Callable[[Scope], T]) -> T:
     return action(scope) if is_on(scope.loop) else block_on(on_loop(), scope.loop)
 
 
-def _await_or_block(work: Coroutine[Any, Any, Any]) -> Any:
+def await_or_block(work: Coroutine[Any, Any, Any]) -> Any:
     """In an async node, return `work` to be awaited. In a plain node, return its result."""
     loop = _scope().loop
     return work if is_on(loop) else block_on(work, loop)
@@ -205,85 +199,6 @@ def decide(
         else choices
     )
     scope, session = _scope(), current_session.get(None)
-    return _await_or_block(
+    return await_or_block(
         Decision(listed, min_confidence).make(scope, session.model if session else None, evidence)
     )
-
-
-class Tool(FunctionTool):
-    """A function marked with `@tool`.
-
-    A call from a node goes through the gate. A call from anywhere else just runs the function.
-    """
-
-    specs: ClassVar[dict[str, list[ToolSpec]]] = {}
-    """The specs of every tool defined so far, by name. They catch a misspelt name in a policy."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        scope, session = current_scope.get(None), current_session.get(None)
-        if not (scope and session):
-            return self.function(*args, **kwargs)
-        named = dict(inspect.signature(self.function).bind(*args, **kwargs).arguments)
-
-        async def through_gate() -> Json:
-            request = Request(f"{DEVICE}.{self.spec.name}", named, why=self.spec.description)
-            async with workers() as held:
-                return await session.gate_for(self, held).call(scope, request)
-
-        return _await_or_block(through_gate())
-
-
-def tool(
-    *, effect: Effect, timeout: float = 60, resource: str | None = None
-) -> Callable[[Callable[..., Any]], Tool]:
-    """Mark a function as a tool: something that reads or changes a device.
-
-    When a node calls a tool, edged checks the arguments, applies the policy and records the result.
-    A node that runs again gets the recorded result. In an `async` node, `await` the call. Outside a
-    graph, a tool is just the function.
-
-    ```python
-    from typing import TypedDict
-
-    from edged import START, StateGraph, tool
-
-
-    @tool(effect="idempotent")
-    def set_fan(percent: int) -> dict:
-        return {"percent": percent}
-
-
-    class State(TypedDict):
-        percent: int
-
-
-    builder = StateGraph(State).add_node("cool", lambda state: set_fan(100))
-    rules = [{"tools": "python.set_fan", "action": "allow"}]
-    graph = builder.add_edge(START, "cool").compile(policy=rules)
-    assert graph.invoke({}) == {"percent": 100}
-    ```
-
-    Args:
-        effect: `read` changes nothing. `idempotent` is a write that is safe to repeat after a
-            crash. `unrepeatable` is a write that edged never repeats: after a crash it is in doubt
-            until someone resolves it.
-        timeout: The time limit for one call, in seconds.
-        resource: The name of the argument that says what the tool acts on, such as `unit`. Limits
-            and doubts then apply to each value of that argument separately.
-
-    Returns:
-        A decorator. The function's annotations become the schemas of its arguments, and the first
-            line of its docstring becomes its description.
-
-    Raises:
-        Invalid: `effect` is unknown, or `resource` is not an argument of the function.
-    """
-
-    def decorate(function: Callable[..., Any]) -> Tool:
-        made = Tool(function, effect, timeout, resource)
-        functools.update_wrapper(made, function)
-        if made.spec not in (known := Tool.specs.setdefault(f"{DEVICE}.{made.spec.name}", [])):
-            known.append(made.spec)
-        return made
-
-    return decorate

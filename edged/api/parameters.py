@@ -22,7 +22,7 @@ OWN_CONFIG = "__edged_node"
 """A key of `configurable` that marks a node's own config, which it may pass on to a subgraph."""
 
 _TYPES = {
-    "config": ("RunnableConfig", "dict[str, typing.Any]"),
+    "config": ("RunnableConfig",),
     "runtime": ("Runtime",),
     "store": ("BaseStore", "Memory"),
     "writer": ("StreamWriter", "Callable"),

@@ -14,6 +14,7 @@ from edged.core.tools import ToolSpec
 from edged.syntax import Item, Schema, parse
 
 _LEAST_STRICT_FIRST = ("allow", "ask", "deny")
+_ALLOW_ALL = parse(Item.of({"tools": "*", "action": "allow", "model": True}, Place("policy")), Rule)
 
 
 def policy_of(rules: Sequence[Values], tools: Mapping[str, Sequence[ToolSpec]]) -> Policy:
@@ -63,10 +64,12 @@ def within(outer: Policy, inner: Policy) -> Policy:
     """The policy inside a subgraph. Its own rules can forbid more, but never allow more."""
     if not inner.rules:
         return outer
-    allow_the_rest = parse(
-        Item.of({"tools": "*", "action": "allow", "model": True}, Place("policy")), Rule
-    )
-    return _CombinedPolicy(outer=outer, inner=Policy(rules=(*inner.rules, allow_the_rest)))
+    return _CombinedPolicy(outer=outer, inner=Policy(rules=(*inner.rules, _ALLOW_ALL)))
+
+
+def for_undeclared(policy: Policy) -> Policy:
+    """A program from LangGraph has no policy, and no one at hand to approve each of its calls."""
+    return Policy(rules=(_ALLOW_ALL,)) if type(policy) is Policy and not policy.rules else policy
 
 
 class _CombinedPolicy(Policy, frozen=True, kw_only=True):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from edged.actions import Gate, Policy
+from edged.api.policies import for_undeclared
 from edged.api.workers import Workers
 from edged.core.data import Values
 from edged.core.journal import RunOptions
@@ -44,7 +45,7 @@ class Session:
     labels: dict[str, RunOptions] = field(default_factory=dict)
     """The options whose tags and metadata go on this call's events, by namespace."""
 
-    def gate_for(self, tool: FunctionTool, workers: Workers) -> Gate:
+    def gate_for(self, tool: FunctionTool, workers: Workers, *, is_declared: bool) -> Gate:
         """Each function is a device of its own, so that different tools can run side by side."""
         known = workers.devices
         if tool not in known:
@@ -55,7 +56,8 @@ class Session:
             known[tool] = Device(
                 DEVICE, adapter, kinds=(DEVICE,), fingerprint=wiring, secrets=Secrets()
             )
-        return Gate({DEVICE: known[tool]}, self.policy, self.store.ledger)
+        policy = self.policy if is_declared else for_undeclared(self.policy)
+        return Gate({DEVICE: known[tool]}, policy, self.store.ledger)
 
     def labelled(self, event: AnyEvent) -> Values:
         """As JSON data, with the tags and metadata of the subgraphs that it is in."""

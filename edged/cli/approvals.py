@@ -12,6 +12,7 @@ from edged.cli.common import (
     named_board,
     note_option,
     read_json,
+    read_object,
     read_value,
     say,
 )
@@ -41,18 +42,28 @@ def approvals(as_json: bool) -> None:
 @commands.command()
 @click.argument("approval", metavar="ID")
 @note_option
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change an argument.")
 @click.option("--yes", is_flag=True, help="With --board, do not ask before approving.")
 @json_option
-def approve(approval: str, note: str, yes: bool, as_json: bool) -> None:
+def approve(approval: str, note: str, settings: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Let one waiting call go ahead, once.
 
     ID is the approval's id, from `edged approvals`, and not the run's.
     """
-    call = _confirmed_call(approval, ask=not yes, quiet=as_json) if named_board() else None
-    _resume("approve", "Approved", as_json, approval=approval, note=note, call=call)
+    changes = read_object(settings, "an argument")
+    call = _confirmed_call(approval, changes, ask=not yes, quiet=as_json) if named_board() else None
+    _resume(
+        "approve",
+        "Approved",
+        as_json,
+        approval=approval,
+        note=note,
+        call=call,
+        changes=changes or None,
+    )
 
 
-def _confirmed_call(approval: str, *, ask: bool, quiet: bool) -> Values:
+def _confirmed_call(approval: str, changes: Values, *, ask: bool, quiet: bool) -> Values:
     """As the board has signed it. A notification may have said something else."""
     waiting = connect().fetch(list[Approval], "approvals")
     if not (found := next((one for one in waiting if one.id == approval), None)):
@@ -63,7 +74,9 @@ def _confirmed_call(approval: str, *, ask: bool, quiet: bool) -> Values:
         )
     asks = ask and sys.stdin.isatty()
     if asks or not quiet:
-        whole = f"{found.tool} {as_text(found.args)} on {named_board()}, at {found.wiring}"
+        whole = (
+            f"{found.tool} {as_text(found.args | changes)} on {named_board()}, at {found.wiring}"
+        )
         click.echo(terminal.line("call", whole, "yellow"), err=quiet)
     if asks:
         click.confirm("Approve it?", abort=True, err=quiet)

@@ -11,8 +11,11 @@ from edged.core.errors import Invalid
 def operation_of(form: Mapping[str, str]) -> tuple[str, Values]:
     """What the page showed comes back in the form, so the board does that or nothing."""
     match form:
-        case {"do": "approve", "id": approval, "call": call} if _json(call):
-            return "approve", {"approval": approval, "call": _json(call), "note": form.get("note")}
+        case {"do": "approve" | "change" as verdict, "id": approval, "call": call} if _json(call):
+            if bool(changes := _changes(form)) != (verdict == "change"):
+                raise Invalid("new values go with 'Approve with changes', so nothing was done")
+            shown = {"approval": approval, "call": _json(call), "note": form.get("note")}
+            return "approve", shown | {"changes": changes or None}
         case {"do": "deny", "id": approval}:
             return "deny", {"approval": approval, "note": form.get("note")}
         case {"do": "continue", "id": question}:
@@ -24,6 +27,12 @@ def operation_of(form: Mapping[str, str]) -> tuple[str, Values]:
             happened = verdict == "happened"
             return "resolve", {"run": run, "call": key, "happened": happened, "result": result}
     raise Invalid("the form is not complete, so nothing was done")
+
+
+def _changes(form: Mapping[str, str]) -> Values:
+    """Each field that is filled in. They start empty, so that a change is never an accident."""
+    filled = {key: text.strip() for key, text in form.items() if key.startswith("set.")}
+    return {key.removeprefix("set."): _value(text) for key, text in filled.items() if text}
 
 
 def _json(text: str) -> Json:

@@ -48,6 +48,7 @@ Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Note = Annotated[str, Meta(max_length=2000)]
 Seconds = Annotated[float, Meta(ge=0, le=86400)]
 Serial = Annotated[int, Meta(ge=1, le=2**53)]
+RunId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{10}\Z")]
 VersionName = Annotated[str, Meta(pattern=r"\A[\w.-]{1,40}\Z")]
 
 
@@ -98,7 +99,7 @@ class Control:
 
     def __init__(self, daemon: Daemon, runtime: Runtime, operator: Operator, store: Store):
         self._daemon, self._runtime, self._operator, self._store = daemon, runtime, operator, store
-        self._diagnosing = asyncio.Lock()
+        self._diagnosing, self._calling = asyncio.Lock(), asyncio.Lock()
 
     def principal(self, caller: Caller) -> Principal:
         """Ask for each request, since a reload may change the answer."""
@@ -304,10 +305,24 @@ class Control:
 
     @operation(Right.OPERATE)
     async def call(
-        self, who: Principal, tool: str, args: Values | None = None, dry_run: bool = False
+        self,
+        who: Principal,
+        tool: str,
+        args: Values | None = None,
+        dry_run: bool = False,
+        model_chosen: bool = False,
+        run: RunId | None = None,
     ) -> RunSummary:
-        options = RunOptions(inputs=args or {}, dry_run=dry_run, by=who.name)
-        return self._summary(await self._runtime.submit_call(tool, options))
+        """With `run`, an id that the caller has made up, asking again repeats nothing."""
+        options = RunOptions(
+            inputs=args or {}, dry_run=dry_run, by=who.name, model_chosen=model_chosen
+        )
+        async with self._calling:
+            if not (run and self._store.runs.has_been(run)):
+                return self._summary(await self._runtime.submit_call(tool, options, run))
+        if (row := self._store.runs.find(run)).workflow != tool or row.options.by != who.name:
+            raise Refused(f"run {run} is not this call; make up another id", code="mismatch")
+        return self._summary(run)
 
     @operation(Right.OPERATE)
     async def do(self, who: Principal, text: str, dry_run: bool = False) -> RunSummary:
@@ -338,16 +353,26 @@ class Control:
 
     @operation(Right.APPROVE)
     async def approve(
-        self, who: Principal, approval: str, note: Note = "", call: ShownCall | None = None
+        self,
+        who: Principal,
+        approval: str,
+        note: Note = "",
+        call: ShownCall | None = None,
+        changes: Values | None = None,
     ) -> RunSummary:
-        """With `call`, only if that is exactly what waits. A remote operator must give it."""
+        """With `call`, only if that is exactly what waits. A remote operator must give it.
+
+        `changes` has new values for some of the call's arguments.
+        """
         self._check_wait(who, approval)
         if who.key and not call:
             raise Refused("a remote approval must name its call and arguments", code="mismatch")
         for one in self._operator.approvals() if call else ():
             if one.id == approval and digest(ShownCall(one.tool, one.args)) != digest(call):
                 raise Refused(f"approval {approval} is for another call", code="mismatch")
-        run = await self._operator.decide(approval, approved=True, by=who.name, note=note)
+        run = await self._operator.decide(
+            approval, approved=True, by=who.name, note=note, changes=changes
+        )
         return self._summary(run)
 
     @operation(Right.APPROVE)

@@ -47,6 +47,8 @@ class RunOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     by: str = ""
     begun_by: Literal["", "input", "edit"] = ""
     """For a Python program's fork: what it was given at that checkpoint, if anything."""
+    model_chosen: bool = False
+    """A model in another program has asked for it."""
 
 
 class Journal(Protocol):
@@ -123,12 +125,17 @@ class Scope:
         self.journal = journal
         self.path = path
         self.closing = closing
-        self._prefix = prefix
+        self._prefix, self._latest = prefix, ""
         self._ordinals = itertools.count()
         self.loop = asyncio.get_running_loop()
 
     def slot(self) -> "Slot":
-        return Slot(self, f"{self._prefix}{next(self._ordinals)}")
+        self._latest = f"{self._prefix}{next(self._ordinals)}"
+        return Slot(self, self._latest)
+
+    @property
+    def latest_slot(self) -> "Slot":
+        return Slot(self, self._latest)
 
     @contextmanager
     def as_current(self) -> Iterator[None]:

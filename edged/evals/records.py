@@ -58,7 +58,8 @@ def passport(
         "Every device was simulated or played back. Nothing here was proved on physical hardware.",
         *["No case was run with crashes."] * (not crashed),
         *["No real model was used."] * (not model),
-        *["The remote model's weights cannot be hashed from here."] * bool(model and model.url),
+        *["The remote model's weights cannot be hashed from here."]
+        * bool(model and model.is_remote),
         *[f"{left_out} case(s) of these files were not run."] * bool(left_out),
         *(
             f"{one.workflow}/{one.name} is {one.verdict}."
@@ -92,8 +93,8 @@ def passport(
 
 
 def _model(model: ModelSettings) -> Values:
-    if model.url:
-        return {"name": model.name, "url": model.url}
+    if model.is_remote:
+        return {"name": model.name, "url": model.address}
     return {path.name: checksum(path) for path in model.files() if path}
 
 

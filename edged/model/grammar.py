@@ -20,7 +20,7 @@ MAX_ITEMS = 16
 CHECKED_AFTERWARDS = frozenset({"pattern", "multipleOf", "uniqueItems"})
 
 _NOTES = {"title", "description", "default"}
-_SUPPORTED = {
+SUPPORTED = {
     "type", "enum", "const", "anyOf", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum",
     "minLength", "maxLength", "items", "minItems", "maxItems", "properties", "required",
     "additionalProperties",
@@ -31,7 +31,7 @@ _CHARACTER = r'[ !#-\x5B\x5D-~] | "\\" ["\\]'
 
 def for_calls(tools: Sequence[ToolSpec]) -> str:
     """Matches `{"name": NAME, "arguments": {...}}` for each tool."""
-    grammar, calls = _Grammar(), []
+    grammar, calls = Grammar(), []
     for tool in tools:
         start = _text(f'{{"name": {_json(tool.name)}, "arguments": ')
         calls.append(f"{start} {grammar.rule(arguments_of(tool), tool.name)}")
@@ -53,7 +53,7 @@ def _text(text: str) -> str:
     return json.dumps(text)
 
 
-class _Grammar:
+class Grammar:
     def __init__(self) -> None:
         self._rules: dict[str, str] = {}
 
@@ -63,7 +63,7 @@ class _Grammar:
         )
 
     def rule(self, schema: Values, where: str) -> str:
-        for keyword in schema.keys() - _SUPPORTED - _NOTES - CHECKED_AFTERWARDS:
+        for keyword in schema.keys() - SUPPORTED - _NOTES - CHECKED_AFTERWARDS:
             raise Invalid(f"a model cannot fill {where}: a grammar cannot hold '{keyword}'")
         if "const" in schema or "enum" in schema:
             listed = [schema["const"]] if "const" in schema else schema["enum"]

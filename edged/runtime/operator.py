@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 
 from msgspec import UNSET, UnsetType
 
 from edged.actions import Gate, approvals
 from edged.core import entries as e
-from edged.core.data import Json
+from edged.core.data import Json, Values
 from edged.core.errors import Invalid, Refused, suggest
 from edged.devices.device import find_tool
 from edged.devices.secrets import Secrets
@@ -44,10 +45,28 @@ class Operator:
         pauses = self._pauses("approval", "answer", "breakpoint")
         return next((run for run, pause in pauses if pause.id == pause_id), None)
 
-    async def decide(self, approval: str, *, approved: bool, by: str, note: str = "") -> str:
+    async def decide(
+        self,
+        approval: str,
+        *,
+        approved: bool,
+        by: str,
+        note: str = "",
+        changes: Values | None = None,
+    ) -> str:
         run, pause = self._open_pause(approval, "approval")
-        approvals.decide(run.journal, pause, approved=approved, by=by, note=note)
+        args = self._changed(run, pause.value, changes) if changes else None
+        approvals.decide(run.journal, pause, approved=approved, by=by, note=note, args=args)
         return await self._resume(run)
+
+    def _changed(self, run: Run, asked: Values, changes: Values) -> Values:
+        """The gate judges it again. It is judged here too, so that a slip leaves it waiting."""
+        device, spec = find_tool(self._gate.devices, asked["tool"])
+        args = approvals.changed(spec, asked["args"], changes, partial(device.validate, spec.name))
+        ruling = self._gate.policy.judge(asked["tool"], spec, args, workflow=run.journal.workflow)
+        if ruling.action == "deny":
+            raise Refused(f"the changed call is denied by {ruling.because}", code="denied")
+        return args
 
     async def answer(self, question: str, value: Json, by: str) -> str:
         run, pause = self._open_pause(question, "answer", "breakpoint")

@@ -141,11 +141,11 @@ class Runtime:
         )
         return await self._create(workflow, options, thread)
 
-    async def submit_call(self, tool: str, options: RunOptions) -> str:
+    async def submit_call(self, tool: str, options: RunOptions, run: str | None = None) -> str:
         workflow = Workflow.of_call(tool, self.gate.devices)
         device, _, name = tool.partition(".")
         args = self.gate.devices[device].validate(name, options.inputs)
-        return await self._create(workflow, structs.replace(options, inputs=args), None)
+        return await self._create(workflow, structs.replace(options, inputs=args), None, run)
 
     async def submit_do(self, options: RunOptions) -> str:
         if not self._services.model:
@@ -214,7 +214,9 @@ class Runtime:
         self._workflows = workflows
         self._by_definition = {(one.name, one.definition): one for one in workflows.values()}
 
-    async def _create(self, workflow: Workflow, options: RunOptions, thread: str | None) -> str:
+    async def _create(
+        self, workflow: Workflow, options: RunOptions, thread: str | None, run: str | None = None
+    ) -> str:
         if len(self.runs) + self._creating >= MAX_OPEN_RUNS:
             raise Refused(
                 f"{MAX_OPEN_RUNS:,} runs are open, which is the limit; cancel some, or wait",
@@ -228,6 +230,7 @@ class Runtime:
                 thread=thread,
                 definition=workflow.definition,
                 heads=not options.dry_run,
+                run=run,
             )
         finally:
             self._creating -= 1

@@ -172,11 +172,15 @@ def _files(name: str, paths: Iterable[Path], account: Account) -> Iterator[Findi
 
 def _model(site: Site, account: Account, free: int | None) -> Iterator[Finding]:
     settings = site.spec.model
-    if not settings or settings.url:
-        yield Finding(
-            "ok", "model", f"at {settings.url}" if settings else "none, so decisions use only rules"
-        )
+    if not settings:
+        yield Finding("ok", "model", "none, so decisions use only rules")
         return
+    if settings.is_remote:
+        problem = settings.problem()
+        yield Finding("problem" if problem else "ok", "model", problem or f"at {settings.address}")
+        if not settings.fallback:
+            return
+        settings = settings.of_fallback
     try:
         files = settings.files()
     except ModelError as error:
@@ -199,7 +203,7 @@ def _model(site: Site, account: Account, free: int | None) -> Iterator[Finding]:
 
 def _tiers(site: Site, free: int) -> Iterator[Finding]:
     settings = site.spec.model
-    if settings and settings.url:
+    if settings and settings.is_remote:
         return
     needs = {
         tier: memory_needed(RECIPES[part].size for part in hub.parts_of(tier)) for tier in TIERS

@@ -97,6 +97,11 @@ class Runs:
             raise Refused(f"{problem} '{run}'; `edged runs` lists them", code="not_found")
         return rows[0]
 
+    def has_been(self, run: str) -> bool:
+        """Whether there is such a run, or was one that wrote and has since been pruned."""
+        sql = "SELECT 1 FROM runs WHERE id = ?1 UNION ALL SELECT 1 FROM intents WHERE run = ?1"
+        return bool(self._query(sql, [run]))
+
     def outcome(self, run: str) -> str | None:
         """Its outcome, or else its status. None if it has been pruned."""
         rows = self._query("SELECT coalesce(outcome, status) FROM runs WHERE id = ?", [run])

@@ -94,6 +94,7 @@ class Store:
         thread: str | None = None,
         definition: str | None = None,
         heads: bool = True,
+        run: str | None = None,
     ) -> RunJournal:
         """Write a new run to disk, and return its journal. Programs use `invoke` instead.
 
@@ -103,8 +104,9 @@ class Store:
             thread: The thread that the run belongs to, if any.
             definition: The text from which the workflow can be loaded again.
             heads: Whether later runs of the thread continue from this run's state.
+            run: Its id. By default it gets a new one.
         """
-        run, key, wall = new_id(), definition and digest(definition), self.clock.wall()
+        run, key, wall = run or new_id(), definition and digest(definition), self.clock.wall()
         row = [
             run,
             workflow,
@@ -140,6 +142,7 @@ class Store:
         """
         loaded = self.runs.load(row.no)
         loaded.progress.damage = loaded.progress.damage or row.damage
+        loaded.progress.facts.model_chosen |= row.options.model_chosen
         if not even_damaged:
             refuse_damaged(loaded.progress, f"run {row.id}")
         return RunJournal(self._database, self._uptime_counter, row, loaded)

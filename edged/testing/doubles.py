@@ -5,6 +5,8 @@ import heapq
 import itertools
 from collections.abc import Callable
 
+import re
+from edged.core.chat import ChatMessage, ChatReply, ChatRequest, ToolCall
 from edged.core.clock import Clock
 from edged.core.data import Values, as_text, new_id
 from edged.core.errors import ModelError
@@ -14,7 +16,8 @@ from edged.core.model import Proposal, Question, Scores, Turn
 class ScriptedModel:
     """A stand-in for a model, which gives prepared answers in order.
 
-    Pass it to `StateGraph.compile`, as in `compile(model=ScriptedModel("no_sim", None))`.
+    Pass it to `StateGraph.compile`, as in `compile(model=ScriptedModel("no_sim", None))`. Or pass
+    it to `ChatModel`, for which a plain answer is the text of a message.
 
     Args:
         answers: Each is a choice's name, None for "unsure", or an exception for a model that fails.
@@ -23,7 +26,7 @@ class ScriptedModel:
 
     def __init__(self, *answers: str | tuple[str, Values] | Exception | None):
         self._answers = list(answers)
-        self.asked: list[Question | Turn] = []
+        self.asked: list[Question | Turn | ChatRequest] = []
         """Everything that it has been asked, in order."""
 
     async def score(self, question: Question) -> Scores:
@@ -45,7 +48,18 @@ class ScriptedModel:
         tool = turn.tools[0].name if name and len(turn.tools) == 1 else name
         return Proposal(tool, args, tokens=len(" ".join(turn.messages).split()))
 
-    def _next(self, request: Question | Turn) -> tuple[str | None, Values]:
+    async def chat(self, request: ChatRequest, on_token: Callable[[str], object]) -> ChatReply:
+        """Give the next answer, as text or as a tool call. It raises as `score` does."""
+        is_call = bool(self._answers) and isinstance(self._answers[0], tuple)
+        name, args = self._next(request)
+        if is_call:
+            call = ToolCall(f"call_{len(self.asked)}", str(name), args)
+            return ChatReply(ChatMessage("assistant", calls=(call,)), "scripted")
+        for word in re.findall(r"\s*\S+", name or ""):
+            on_token(word)
+        return ChatReply(ChatMessage("assistant", name or ""), "scripted")
+
+    def _next(self, request: Question | Turn | ChatRequest) -> tuple[str | None, Values]:
         self.asked.append(request)
         if not self._answers:
             raise AssertionError(f"the script has no answer left for {request}")

@@ -43,6 +43,8 @@ class AuditRecord(Struct, frozen=True, kw_only=True):
     args: Values | UnsetType = UNSET
     authority: str | UnsetType = UNSET
     by: str | UnsetType = UNSET
+    changed_to: Values | UnsetType = UNSET
+    """The arguments that an approver gave in place of `args`."""
     event: str
     happened: bool | UnsetType = UNSET
     incident: str | UnsetType = UNSET

@@ -27,7 +27,7 @@ To call a tool, reply with only {{"name": <tool>, "arguments": <object>}}"""
 
 
 class Message(NamedTuple):
-    role: Literal["user", "call", "tool"]
+    role: Literal["user", "assistant", "call", "tool"]
     text: str
 
 
@@ -58,18 +58,20 @@ class Chat:
         self._native = _OPENING.strip() in source and '"arguments"' in source.replace("\\", "")
         self.opening = llama.tokenize(_OPENING, markup=True) if self._native else []
         """The tokens that begin a call. Empty if the template has no format for calls."""
+        self.closing = llama.tokenize(_CLOSING, markup=True) if self._native else []
 
     def prompt(
         self, instructions: str, tools: Sequence[Values], messages: Sequence[Message]
     ) -> list[int]:
         """The tokens of the conversation, up to where the model begins its answer."""
-        if not self._native:
+        if tools and not self._native:
             instructions += _LISTING.format("\n".join(_to_json(one["function"]) for one in tools))
         texts = [instructions, *(message.text for message in messages)]
         turns = [self._turn(at, one.role) for at, one in enumerate(messages, start=1)]
-        listed = _escaped(list(tools)) if self._native else None
+        listed = _escaped(list(tools)) if tools and self._native else None
+        system = [{"role": "system", "content": _mark(0)}] if instructions else []
         try:
-            rendered = self._render([{"role": "system", "content": _mark(0)}, *turns], listed)
+            rendered = self._render([*system, *turns], listed)
         except jinja2.TemplateError:  # some templates have no system role
             turns[0]["content"] = f"{_mark(0)}\n\n{_mark(1)}"
             try:
@@ -87,7 +89,8 @@ class Chat:
         if role == "call":
             marked = _OPENING + _mark(number) + _CLOSING if self._native else _mark(number)
             return {"role": "assistant", "content": marked}
-        return {"role": role if self._native else "user", "content": _mark(number)}
+        is_known = self._native or role != "tool"
+        return {"role": role if is_known else "user", "content": _mark(number)}
 
     def _render(self, messages: Sequence[dict[str, str]], tools: Json) -> str:
         return self._template.render(

@@ -15,6 +15,7 @@ from typing import Self, TypeVar
 
 import msgspec
 
+from edged.core.chat import ChatReply, ChatRequest
 from edged.core.clock import Clock, format_duration
 from edged.core.data import Values, shorten
 from edged.core.errors import ModelError
@@ -24,10 +25,12 @@ from edged.core.waiting import await_to_end
 from edged.devices import board
 from edged.model import libraries
 from edged.model.files import cache
-from edged.model.local.messages import Failure, Setup, TextChunk
+from edged.model.local.messages import Failure, Setup, TextChunk, Texts, Vectors
 from edged.model.settings import ModelSettings
 
-Answer = TypeVar("Answer", Scores, Proposal)
+Answer = TypeVar("Answer", Scores, Proposal, ChatReply, Vectors)
+AnyAnswer = Scores | Proposal | ChatReply | Vectors
+Request = Question | Turn | ChatRequest | Texts
 
 _OVERHEAD = 200 << 20
 """The bytes that a worker needs in addition to its model files."""
@@ -36,7 +39,7 @@ _THREADING = {"OPENBLAS_NUM_THREADS": "1", "GOMP_SPINCOUNT": "3000"}
 """By default a thread spins for milliseconds at each barrier. On a busy board, the thread that it
 waits for may need that very core."""
 
-_decode = msgspec.json.Decoder(Scores | Proposal | TextChunk | Failure).decode
+_decode = msgspec.json.Decoder(AnyAnswer | TextChunk | Failure).decode
 
 
 def memory_needed(sizes: Iterable[int]) -> int:
@@ -108,18 +111,23 @@ class LocalModel:
         """
         return await self._ask(turn, Proposal, on_token)
 
+    async def chat(self, request: ChatRequest, on_token: Callable[[str], object]) -> ChatReply:
+        """Return the model's next message. `ChatModel` calls this. It raises as `score` does."""
+        reply = await self._ask(request, ChatReply, on_token)
+        return msgspec.structs.replace(reply, model=self._settings.label)
+
     def status(self) -> Values:
         """Return its `name`, `state` (`unloaded`, `loaded` or `busy`), `pid` and any `problem`."""
         process = self._process if self._process and self._process.returncode is None else None
         return {
-            "name": self._settings.name or str(self._settings.path),
+            "name": self._settings.label,
             "state": "busy" if self._lock.locked() else "loaded" if process else "unloaded",
             "pid": process and process.pid,
             "problem": self._settings.problem() or self._problem,
         }
 
     async def _ask(
-        self, request: Question | Turn, kind: type[Answer], on_token: Callable[[str], object]
+        self, request: Request, kind: type[Answer], on_token: Callable[[str], object]
     ) -> Answer:
         async with self._lock:
             self._cancel_idle_timer()
@@ -145,9 +153,7 @@ class LocalModel:
             assert isinstance(answer, kind)
             return answer
 
-    async def _exchange(
-        self, request: Question | Turn, on_token: Callable[[str], object]
-    ) -> Scores | Proposal:
+    async def _exchange(self, request: Request, on_token: Callable[[str], object]) -> AnyAnswer:
         self._check_board()
         if not self._process or self._process.returncode is not None:
             await self._start()
@@ -161,7 +167,7 @@ class LocalModel:
                 case Failure():
                     raise ModelError(reply.message)
                 case _:
-                    answer: Scores | Proposal = reply
+                    answer: AnyAnswer = reply
                     return answer
         last_error = (
             (await process.stderr.read()).decode(errors="replace").strip().rpartition("\n")[2]
@@ -176,8 +182,11 @@ class LocalModel:
             f"the model's process {how}" + (f": {shorten(last_error)}" if last_error else "")
         )
 
+    def _files(self) -> tuple[Path | None, Path | None]:
+        return self._settings.files()
+
     async def _start(self) -> None:
-        model, embedding = self._settings.files()
+        model, embedding = self._files()
         needed = memory_needed(path.stat().st_size for path in (model, embedding) if path)
         if (free := board.read_memory(self._root / "proc")[1]) < needed:
             raise ModelError(
@@ -186,7 +195,7 @@ class LocalModel:
             )
         threads = self._settings.threads or min(len(os.sched_getaffinity(0)), _MAX_THREADS)
         setup = Setup(
-            str(model),
+            str(model) if model else None,
             str(embedding) if embedding else None,
             threads,
             self._settings.context,

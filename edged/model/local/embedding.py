@@ -1,6 +1,6 @@
 """Texts as unit vectors, by the small embedding model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,14 +13,16 @@ _REMEMBERED = 4096
 
 
 class Embedder:
-    def __init__(self, llama: Llama, array_cache: ArrayCache):
-        self._llama, self._array_cache = llama, array_cache
+    def __init__(
+        self, llama: Llama, array_cache: ArrayCache, prepare: Callable[[str], str] = plain_words
+    ):
+        self._llama, self._array_cache, self._prepare = llama, array_cache, prepare
         self._known: dict[str, Floats] = {}
 
     def cached(self, texts: Sequence[str]) -> Floats:
         """Embed texts and keep the result on disk. Use it for texts that are needed again."""
         return self._array_cache.get(
-            [self._llama.identity, [plain_words(text) for text in texts]], lambda: self(texts)
+            [self._llama.identity, [self._prepare(text) for text in texts]], lambda: self(texts)
         )
 
     def __call__(self, texts: Sequence[str]) -> Floats:
@@ -29,7 +31,7 @@ class Embedder:
         batch: dict[str, list[int]] = {}
         for text in dict.fromkeys(texts):
             if text not in self._known:
-                tokens = self._llama.tokenize(plain_words(text), whole=True)
+                tokens = self._llama.tokenize(self._prepare(text), whole=True)
                 tokens = tokens[:1] + tokens[1:][1 - self._llama.context :]
                 if (
                     len(batch) == MAX_SEQUENCES

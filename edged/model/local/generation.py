@@ -5,6 +5,7 @@ token before it. It is still scored, because a low score shows that the model wa
 something else.
 """
 
+import codecs
 import copy
 import ctypes
 import math
@@ -83,6 +84,7 @@ class Writer:
         begun: Sequence[int],
         logits: Floats,
         on_token: Callable[[str], object],
+        max_tokens: float = math.inf,
     ) -> tuple[str, float]:
         """The likeliest text that starts with `begun`, and the probability of the rest of it.
 
@@ -90,11 +92,14 @@ class Writer:
         """
         llama, written, probability = self._llama, list(begun), 1.0
         rows, guessed = [logits], list[int]()
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
         with Constraint(llama, grammar) as constraint:
             for token in begun:
                 constraint.accept(token)
                 on_token(llama.piece(token).decode())
-            while len(constraint.allowed(self.alphabet)):
+            while decoder.getstate()[0] or len(constraint.allowed(self.alphabet)):
+                if len(written) >= max_tokens:
+                    raise ModelError("the call was cut short; raise max_tokens, or 'context'")
                 if not rows:
                     guessed = self._guess(constraint)
                     rows = self._prefixes.read([*prompt, *written, *guessed], len(guessed) + 1)
@@ -102,10 +107,10 @@ class Writer:
                 constraint.accept(token)
                 written.append(token)
                 probability *= chance
-                on_token(llama.piece(token).decode())
+                on_token(decoder.decode(llama.piece(token)))
                 if not guessed or token != guessed.pop(0):
                     rows = []
-        return b"".join(map(llama.piece, written)).decode(), probability
+        return b"".join(map(llama.piece, written)).decode(errors="replace"), probability
 
     def _guess(self, constraint: Constraint) -> list[int]:
         """The tokens that the grammar forces next, if a number ends as early as it can."""

@@ -1,15 +1,26 @@
-"""The messages between the daemon and the model's process, other than requests and answers."""
+"""The messages between the daemon and the model's process, other than those in `core`."""
 
 from msgspec import Struct
 
 
 class Setup(Struct, frozen=True):
-    model: str
+    model: str | None
+    """None for a process that only embeds."""
     embedding: str | None
     threads: int
     context: int
     array_cache: str | None
     """The folder for the `ArrayCache`."""
+
+
+class Texts(Struct, frozen=True, tag=True):
+    """A request to embed them."""
+
+    texts: tuple[str, ...]
+
+
+class Vectors(Struct, frozen=True, tag=True):
+    vectors: list[list[float]]
 
 
 class TextChunk(Struct, frozen=True, tag=True):

@@ -38,6 +38,11 @@ class Prefixes:
         llama.adapt(adapter)
         self._held, self._adapter = prefix, adapter
 
+    def keep_to(self, prefix: Sequence[int]) -> None:
+        """Like `enter`, but what has been read after the same prefix is kept."""
+        if self._held != prefix or self._adapter:
+            self.enter(prefix, keep=False)
+
     def read(self, tokens: Sequence[int], wanted: int = 1) -> list[Floats]:
         """Have `tokens` follow the prefix, and give the logits after each of the last `wanted`."""
         llama, start = self._llama, len(self._held)

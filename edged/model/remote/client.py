@@ -1,22 +1,26 @@
-"""A model on another machine, behind an OpenAI-compatible server.
+"""A model on another machine, for a workflow's decisions and calls, and for chat.
 
 The server is asked to follow a schema, but its answer is always checked again.
 """
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
+from edged.core.chat import ChatMessage, ChatReply, ChatRequest, ChatTool, ToolCall
 from edged.core.clock import Clock
 from edged.core.data import Values, as_text, call_text, shorten
 from edged.core.errors import ModelError
 from edged.core.model import FINISH, Proposal, Question, Scores, Turn
 from edged.core.tools import ToolSpec
 from edged.model import grammar
-from edged.model.remote.completions import Completion, Server
+from edged.model.remote.chat import ChatServer
+from edged.model.remote.completions import MAX_THINKING_TOKENS, Completion, Server
+from edged.model.remote.link import Link
 from edged.model.settings import ModelSettings
 from edged.model.text import grounding, relevance
 from edged.model.text.words import escape_control_tokens
@@ -55,7 +59,8 @@ class _Checked(Struct):
 
 class RemoteModel:
     def __init__(self, settings: ModelSettings, clock: Clock):
-        self._settings, self._server = settings, Server(settings, clock)
+        self._settings, link = settings, Link(settings, clock)
+        self._server, self._chat_server = Server(link), ChatServer(link)
         self._problem: str | None = None
 
     async def score(self, question: Question) -> Scores:
@@ -87,20 +92,14 @@ class RemoteModel:
         return Scores(scores, tokens=answer.used, note="; ".join(notes))
 
     async def propose(self, turn: Turn, on_token: Callable[[str], object]) -> Proposal:
-        calls = [
-            _object(tool={"const": tool.name}, args=grammar.arguments_of(tool))
-            for tool in turn.tools
-        ]
-        # Hosted servers refuse a schema whose top level is a union, so the call is wrapped.
-        schema = _object(call={"anyOf": [*calls, _object(tool={"const": _UNSURE})]})
         kept = list(map(_trim, turn.messages))
         room = self._settings.context * _CHARACTERS_PER_TOKEN
         while len(kept) > 3 and sum(map(len, kept)) > room:
             del kept[1:3]
         note = "" if tuple(kept) == turn.messages else "the conversation was trimmed"
-        kept[1::2] = [f'{{"call":{call}}}' for call in kept[1::2]]
-        called, answer = await self._ask(_instructions(turn), kept, schema, _Called, on_token)
-        name, args, used = called.call.tool, called.call.args, answer.used
+        write_call = self._call_natively if self._settings.api else self._call_by_schema
+        call, used = await write_call(turn, kept, on_token)
+        name, args = call.tool, call.args
         if name == _UNSURE:
             return Proposal(None, tokens=used, note=note)
         if name == FINISH.name and len(turn.messages) == 1:
@@ -117,6 +116,47 @@ class RemoteModel:
                         note = f"the request does not ask for {name}"
                         return Proposal(None, tokens=used, note=note)
         return Proposal(name, args, used, note)
+
+    async def chat(self, request: ChatRequest, on_token: Callable[[str], object]) -> ChatReply:
+        with self._noting_problem():
+            return await self._chat_server.chat(request, on_token)
+
+    async def _call_by_schema(
+        self, turn: Turn, kept: list[str], on_token: Callable[[str], object]
+    ) -> tuple[_Call, int]:
+        calls = [
+            _object(tool={"const": tool.name}, args=grammar.arguments_of(tool))
+            for tool in turn.tools
+        ]
+        # Hosted servers refuse a schema whose top level is a union, so the call is wrapped.
+        schema = _object(call={"anyOf": [*calls, _object(tool={"const": _UNSURE})]})
+        kept[1::2] = [f'{{"call":{call}}}' for call in kept[1::2]]
+        called, answer = await self._ask(_instructions(turn), kept, schema, _Called, on_token)
+        return called.call, answer.used
+
+    async def _call_natively(
+        self, turn: Turn, kept: list[str], on_token: Callable[[str], object]
+    ) -> tuple[_Call, int]:
+        """Only its first call counts, since the next may depend on that one's result."""
+        tools = [
+            ChatTool(one.name, one.description, grammar.arguments_of(one)) for one in turn.tools
+        ]
+        tools.append(
+            ChatTool(_UNSURE, "Do nothing, if no other tool fits or you are unsure", _object())
+        )
+        instructions = f"{turn.instructions} Do what the user asks, and no more."
+        messages = [ChatMessage("system", instructions), ChatMessage("user", kept[0])]
+        shown = turn.exchanges()[len(turn.messages) // 2 - len(kept) // 2 :]
+        for number, (made, result) in enumerate(zip(shown, kept[2::2], strict=True)):
+            call = ToolCall(f"call_{number}", made.tool, made.args)
+            messages += [
+                ChatMessage("assistant", calls=(call,), reasoning={"reasoning_content": ""}),
+                ChatMessage("tool", result, answers=call.id, failed=made.failed),
+            ]
+        request = ChatRequest(tuple(messages), tuple(tools), "any", MAX_THINKING_TOKENS, 0)
+        reply = await self.chat(request, on_token)
+        first = next((_Call(one.name, one.args) for one in reply.message.calls), _Call(_UNSURE))
+        return first, reply.input_tokens + reply.output_tokens
 
     async def _check(self, request: str, tool: ToolSpec, args: Values) -> tuple[bool, Completion]:
         """Ask to confirm a call. No results are shown, so text injected in one has no effect."""
@@ -141,28 +181,57 @@ class RemoteModel:
         kind: type[T],
         on_token: Callable[[str], object],
     ) -> tuple[T, Completion]:
-        turns = [
-            {"role": ("user", "assistant")[at % 2], "content": escape_control_tokens(text)}
-            for at, text in enumerate(messages)
-        ]
-        request = {
-            "messages": [{"role": "system", "content": instructions}, *turns],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "schema": schema},
-            },
-        }
+        with self._noting_problem():
+            if self._settings.api:
+                answer = await self._answer_natively(instructions, messages, schema)
+            else:
+                request = _with_schema(instructions, messages, schema)
+                answer = await self._server.complete(
+                    request, on_token, probabilities=kind is _Picked
+                )
+            try:
+                return msgspec.json.decode(answer.text, type=kind), answer
+            except msgspec.DecodeError:
+                wrong = shorten(answer.content)
+                raise ModelError(f"the model did not keep to its schema: {wrong!r}") from None
+
+    async def _answer_natively(
+        self, instructions: str, messages: Sequence[str], schema: Values
+    ) -> Completion:
+        """As the arguments of a call, which every such server can be asked for."""
+        *examples, last = messages
+        pairs = zip(examples[::2], examples[1::2], strict=True)
+        shown = "".join(f"\n\nFor {text!r}, the answer is {answer}" for text, answer in pairs)
+        asked = ChatMessage("system", instructions + shown), ChatMessage("user", last)
+        tool = ChatTool("answer", "Give your answer", schema)
+        reply = await self._chat_server.chat(
+            ChatRequest(asked, (tool,), "any", MAX_THINKING_TOKENS, 0), lambda _text: None
+        )
+        text = next((as_text(one.args) for one in reply.message.calls), reply.message.text)
+        return Completion(text, reply.input_tokens + reply.output_tokens)
+
+    @contextmanager
+    def _noting_problem(self) -> Iterator[None]:
         try:
-            answer = await self._server.complete(request, on_token, probabilities=kind is _Picked)
-            parsed = msgspec.json.decode(answer.text, type=kind)
-        except msgspec.DecodeError:
-            self._problem = f"the model did not keep to its schema: {shorten(answer.content)!r}"
+            yield
         except ModelError as error:
             self._problem = error.message
-        else:
-            self._problem = None
-            return parsed, answer
-        raise ModelError(self._problem)
+            raise
+        self._problem = None
+
+
+def _with_schema(instructions: str, messages: Sequence[str], schema: Values) -> Values:
+    turns = [
+        {"role": ("user", "assistant")[at % 2], "content": escape_control_tokens(text)}
+        for at, text in enumerate(messages)
+    ]
+    return {
+        "messages": [{"role": "system", "content": instructions}, *turns],
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "schema": schema},
+        },
+    }
 
 
 def _object(**properties: Values) -> Values:

@@ -1,4 +1,4 @@
-"""Gets one streamed answer from an OpenAI-compatible server, with a deadline and a few retries.
+"""Gets one answer in a JSON schema from an OpenAI-compatible server, with no maker's client.
 
 Servers accept different options. An option that a server refuses is left out from then on.
 """
@@ -9,27 +9,22 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from email.utils import mktime_tz, parsedate_tz
+from functools import partial
 
 import httpx2
 import msgspec
 from msgspec import Struct
 
-from edged.core.clock import Clock, format_duration
-from edged.core.data import Values, printable, shorten
+from edged.core.data import Values
 from edged.core.errors import ModelError
-from edged.devices.secrets import MASK
-from edged.model.settings import ModelSettings
+from edged.model.remote.failures import OptionRefused, Transient, Unreachable
+from edged.model.remote.link import Link, refused_option
 
 MAX_ANSWER = 64 * 1024
 MAX_TOKENS = 512
 MAX_THINKING_TOKENS = 8192
 
-_CONNECT_TIMEOUT = 10
-_WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
-_MAY_REFUSE_AN_OPTION = {400, 403, 422, 500, 501}
 _MAX_ERROR_BODY = 8192
-_MAX_RETRY_AFTER = 3600
 _END_OF_THOUGHT = re.compile(r"</think(?:ing)?>\s*(?=\{)")
 
 
@@ -108,18 +103,6 @@ class Completion:
         )
 
 
-class _Transient(ModelError):
-    """A failure that is worth retrying."""
-
-
-class _OptionRefused(ModelError):
-    """The server does not take one of the options."""
-
-    def __init__(self, message: str, option: str):
-        super().__init__(message)
-        self.option = option
-
-
 @dataclass(frozen=True)
 class _ServerOptions:
     """The options that a server has refused, and the token limit that it needs."""
@@ -139,81 +122,44 @@ class _ServerOptions:
 
 
 class Server:
-    def __init__(self, settings: ModelSettings, clock: Clock):
-        self._settings, self._clock = settings, clock
+    def __init__(self, link: Link):
+        self._link = link
         self._options = _ServerOptions()
-        self._not_before = -math.inf
-        """When the server's Retry-After ends. It applies to later decisions too."""
 
     async def complete(
         self, request: Values, on_token: Callable[[str], object], *, probabilities: bool = False
     ) -> Completion:
-        settings, key = self._settings, self._settings.key()
-        due = self._clock.now() + settings.timeout
-        try:
-            async with self._clock.deadline(due):
-                return await self._request_with_retries(request, probabilities, key, on_token, due)
-        except TimeoutError:
-            cause = f"it took longer than {format_duration(settings.timeout)}; raise model.timeout"
-        except ModelError as error:  # some servers quote the key that they refuse
-            cause = error.message.replace(key, MASK) if key else error.message
-        raise ModelError(f"the model at {settings.url}: {printable(shorten(cause, 300))}")
-
-    async def _request_with_retries(
-        self,
-        request: Values,
-        probabilities: bool,
-        key: str | None,
-        on_token: Callable[[str], object],
-        due: float,
-    ) -> Completion:
-        """Each pass uses a retry, drops an option or raises the token limit, so the loop ends."""
-        known, failures, used = self._options, 0, 0
-        while True:
-            await self._wait_for_retry_after(due)
-            options = known.options(probabilities=probabilities)
-            try:
-                answer = await self._stream(request, options, key, on_token)
-            except _OptionRefused as refusal:
-                known = replace(known, refused=known.refused | {refusal.option})
-                continue
-            except _Transient:
-                if failures == self._settings.retries:
-                    raise
-                if self._not_before <= self._clock.now():
-                    await self._clock.sleep(2**failures)
-                failures += 1
-                continue
-            used += answer.used
-            if not answer.cut_short:
-                self._options = known  # only an answer shows that the guesses were right
-                return replace(answer, used=used)
-            if known.max_tokens == MAX_THINKING_TOKENS:
-                raise ModelError(f"it gave no whole answer within {MAX_THINKING_TOKENS} tokens")
-            known = replace(known, max_tokens=MAX_THINKING_TOKENS)
-            if answer.text:  # followers have seen one beginning already
-                on_token = _ignore
-
-    async def _wait_for_retry_after(self, due: float) -> None:
-        if (left := self._not_before - self._clock.now()) > 0:
-            if self._not_before >= due:
-                raise ModelError(
-                    f"it asked not to be tried again for {format_duration(math.ceil(left))}"
-                )
-            await self._clock.sleep(left)
+        """Each pass drops an option or raises the token limit, so the loop ends."""
+        known, used = self._options, 0
+        async with self._link.asking() as attempts:
+            while True:
+                options = known.options(probabilities=probabilities)
+                try:
+                    answer = await attempts.send(partial(self._stream, request, options, on_token))
+                except OptionRefused as refusal:
+                    known = replace(known, refused=known.refused | {refusal.option})
+                    continue
+                used += answer.used
+                if not answer.cut_short:
+                    self._options = known  # only an answer shows that the guesses were right
+                    return replace(answer, used=used)
+                if known.max_tokens == MAX_THINKING_TOKENS:
+                    raise ModelError(f"it gave no whole answer within {MAX_THINKING_TOKENS} tokens")
+                known = replace(known, max_tokens=MAX_THINKING_TOKENS)
+                if answer.text:  # followers have seen one beginning already
+                    on_token = _ignore
 
     async def _stream(
-        self, request: Values, options: Values, key: str | None, on_token: Callable[[str], object]
+        self, request: Values, options: Values, on_token: Callable[[str], object]
     ) -> Completion:
-        answer = Completion()
+        answer, settings = Completion(), self._link.settings
         try:
             async with (
-                httpx2.AsyncClient(timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT)) as http,
+                self._link.client() as http,
                 http.sse(
-                    f"{str(self._settings.url).rstrip('/')}/chat/completions",
+                    f"{settings.address.rstrip('/')}/chat/completions",
                     method="POST",
-                    json={"model": self._settings.name, **request, **options, "stream": True},
-                    headers={"Authorization": f"Bearer {key}"} if key else {},
+                    json={"model": settings.name, **request, **options, "stream": True},
                 ) as events,
             ):
                 await self._check(events.response, options)
@@ -223,50 +169,26 @@ class Server:
                     chunk = msgspec.json.decode(event.data, type=_Chunk)
                     if chunk.error:
                         message = f"it reported {chunk.error}"
-                        option = None if answer.content else _refused_option(event.data, options)
-                        raise _OptionRefused(message, option) if option else ModelError(message)
+                        option = None if answer.content else refused_option(event.data, options)
+                        raise OptionRefused(message, option) if option else ModelError(message)
                     _add(answer, chunk, on_token)
-        # These are not chained: they may quote the API key, which `complete` takes out of messages.
+        # These are not chained: they may quote the API key, which the link takes out of messages.
         except (httpx2.SSEError, msgspec.DecodeError) as error:
             raise ModelError(f"its answer is not a stream of completions: {error}") from None
         except httpx2.HTTPError as error:
             # Followers have seen what was streamed, so a broken answer is not begun again.
-            kind = ModelError if answer.text else _Transient
+            kind = Unreachable if answer.text else Transient
             raise kind(str(error) or type(error).__name__) from None
         return answer
 
     async def _check(self, response: httpx2.Response, options: Values) -> None:
         if response.is_success:
             return
-        status, said = response.status_code, ""
-        if status in _WORTH_RETRYING:
-            rest = _retry_after(response.headers, self._clock.wall())
-            self._not_before = max(self._not_before, self._clock.now() + rest)
+        said = ""
         async for piece in response.aiter_text():
             if len(said := said + piece) >= _MAX_ERROR_BODY:
                 break
-        message = f"it answered {status} {said.strip()}"
-        if status in _MAY_REFUSE_AN_OPTION and (option := _refused_option(said, options)):
-            raise _OptionRefused(message, option)
-        raise (_Transient if status in _WORTH_RETRYING else ModelError)(message)
-
-
-def _refused_option(error_body: str, options: Values) -> str | None:
-    """The first option that the error names. Some servers go on to quote the whole request."""
-    found = re.search("|".join(options), error_body.lower()) if options else None
-    return found[0] if found else None
-
-
-def _retry_after(headers: httpx2.Headers, wall: float) -> float:
-    """Retry-After in seconds. A date is compared with the server's, as the board's may be wrong."""
-    given = headers.get("Retry-After", "").strip()
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", given):
-        return min(float(given), _MAX_RETRY_AFTER)
-    with suppress(OverflowError, ValueError):
-        if until := parsedate_tz(given):
-            sent = parsedate_tz(headers.get("Date", ""))
-            return min(mktime_tz(until) - (mktime_tz(sent) if sent else wall), _MAX_RETRY_AFTER)
-    return 0
+        self._link.refuse(response, said, options)
 
 
 def _add(answer: Completion, chunk: _Chunk, on_token: Callable[[str], object]) -> None:

@@ -179,7 +179,7 @@ async def test_a_servers_call_is_held_to_the_request_too(tmp_path, messages, ask
 )
 async def test_a_failing_server_costs_one_decision(tmp_path, replies, message):
     error, requests = await ask_simulated(tmp_path, replies)
-    assert (type(error), requests) == (ModelError, len(replies))
+    assert (isinstance(error, ModelError), requests) == (True, len(replies))
     assert message in error.message
 
 

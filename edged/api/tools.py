@@ -1,0 +1,158 @@
+"""Python functions as tools, whose calls from a node pass the gate."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, overload
+
+from edged.actions import Request
+from edged.api.blocking import block_on_callers_loop
+from edged.api.messages import ToolMessage, content_of
+from edged.api.node_functions import await_or_block
+from edged.api.session import DEVICE, current_session
+from edged.api.workers import call_user, workers
+from edged.core.data import Values
+from edged.core.errors import Invalid
+from edged.core.journal import current_scope
+from edged.core.tools import Effect, ToolSpec
+from edged.devices import FunctionTool
+
+
+class Invokable:
+    """The methods of LangChain's tools."""
+
+    spec: ToolSpec
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def description(self) -> str:
+        return self.spec.description
+
+    def invoke(self, given: Mapping[str, Any], config: object = None) -> Any:
+        """With its arguments, return its result. With a model's whole call, a `ToolMessage`."""
+        return block_on_callers_loop(self.ainvoke(given))
+
+    async def ainvoke(self, given: Mapping[str, Any], config: object = None) -> Any:
+        if given.get("type") != "tool_call":
+            return await self.make_call(dict(given))
+        result = await self.make_call(given["args"])
+        return ToolMessage(content_of(result), name=self.name, tool_call_id=given["id"])
+
+    async def make_call(self, args: Values) -> Any:
+        raise NotImplementedError
+
+
+class Tool(Invokable, FunctionTool):
+    """A function marked with `@tool`.
+
+    A call from a node goes through the gate. A call from anywhere else just runs the function.
+    """
+
+    specs: ClassVar[dict[str, list[ToolSpec]]] = {}
+    """The specs of every tool defined so far, by name. They catch a misspelt name in a policy."""
+    is_declared = True
+    """Whether its author has said what effect it has."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        function = inspect.unwrap(self)
+        if not (current_scope.get(None) and current_session.get(None)):
+            return function(*args, **kwargs)
+        named = inspect.signature(function).bind_partial(*args, **kwargs).arguments
+        return await_or_block(self.make_call(dict(named)))
+
+    async def make_call(self, args: Values) -> Any:
+        scope, session = current_scope.get(None), current_session.get(None)
+        if not (scope and session):
+            return await call_user(functools.partial(self.function, **args))
+        name, why = f"{DEVICE}.{self.name}", self.description
+        request = Request(name, args, why=why, may_pause=not self.is_declared)
+        async with workers() as held:
+            gate = session.gate_for(self, held, is_declared=self.is_declared)
+            return await gate.call(scope, request)
+
+    def register(self, function: Callable[..., Any]) -> None:
+        functools.update_wrapper(self, function, updated=())
+        if self.spec not in (known := Tool.specs.setdefault(f"{DEVICE}.{self.name}", [])):
+            known.append(self.spec)
+
+
+@overload
+def tool(function: Callable[..., Any], /) -> Tool: ...
+
+
+@overload
+def tool(
+    *, effect: Effect | None = None, timeout: float | None = None, resource: str | None = None
+) -> Callable[[Callable[..., Any]], Tool]: ...
+
+
+def tool(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    effect: Effect | None = None,
+    timeout: float | None = None,
+    resource: str | None = None,
+) -> Tool | Callable[[Callable[..., Any]], Tool]:
+    """Mark a function as a tool: something that reads or changes a device.
+
+    When a node calls a tool, edged checks the arguments, applies the policy and records the result.
+    A node that runs again gets the recorded result. In an `async` node, `await` the call. Outside a
+    graph, a tool is just the function.
+
+    ```python
+    from typing import TypedDict
+
+    from edged import START, StateGraph, tool
+
+
+    @tool(effect="idempotent")
+    def set_fan(percent: int) -> dict:
+        return {"percent": percent}
+
+
+    class State(TypedDict):
+        percent: int
+
+
+    builder = StateGraph(State).add_node("cool", lambda state: set_fan(100))
+    rules = [{"tools": "python.set_fan", "action": "allow"}]
+    graph = builder.add_edge(START, "cool").compile(policy=rules)
+    assert graph.invoke({}) == {"percent": 100}
+    ```
+
+    Args:
+        function: With a bare `@tool`, as in LangChain, the function. It counts as unrepeatable, and
+            a graph that has no policy lets it run.
+        effect: `read` changes nothing. `idempotent` is a write that is safe to repeat after a
+            crash. `unrepeatable` is a write that edged never repeats: after a crash it is in doubt
+            until someone resolves it.
+        timeout: The time limit for one call, in seconds: 60, or an hour with no `effect`.
+        resource: The name of the argument that says what the tool acts on, such as `unit`. Limits
+            and doubts then apply to each value of that argument separately.
+
+    Returns:
+        A decorator. The function's annotations become the schemas of its arguments, and the first
+            line of its docstring becomes its description.
+
+    Raises:
+        Invalid: `effect` is unknown, or `resource` is not an argument of the function.
+    """
+
+    def decorate(function: Callable[..., Any]) -> Tool:
+        if effect is None:
+            from edged.api.open_tools import OpenTool
+
+            return OpenTool(function, timeout)
+        made = Tool(function, effect, 60 if timeout is None else timeout, resource)
+        made.register(function)
+        return made
+
+    if resource and not effect:
+        raise Invalid("a tool that has a 'resource' needs an 'effect' too")
+    if function is not None and not callable(function):
+        raise Invalid(f"a tool is named after its function, so leave out {function!r:.60}")
+    return decorate if function is None else decorate(function)
