@@ -29,7 +29,7 @@ test-quick: .venv/ready  ## For everyday work: no model, and none of the slow te
 
 # Most tests wait on ptys and processes, so three share two cores well. The model needs both.
 test-host: export PATH := $(PATH):$(CURDIR)/.tools/bin
-test-host: .venv/ready model .tools/bin/llama-server  ## It also reports coverage
+test-host: .venv/ready model .tools/bin/llama-server .tools/bin/otel-tui  ## It also reports coverage
 	$(BIN)/pytest -n 3 -m "not model" --cov --cov-report= $(PYTEST_ARGS)
 	$(BIN)/pytest -m model --cov --cov-append --cov-report= $(PYTEST_ARGS)
 	$(BIN)/coverage report
@@ -93,6 +93,12 @@ clean:
 .tools/bin/llama-server:
 	@command -v llama-server >/dev/null || ! command -v micromamba >/dev/null || \
 		micromamba create --quiet --yes --prefix $(CURDIR)/.tools --channel conda-forge 'llama.cpp=*=cpu*'
+
+# Without it, the test of traces against a real receiver is skipped.
+.tools/bin/otel-tui: .tools/bin/llama-server
+	@command -v otel-tui >/dev/null || ! command -v micromamba >/dev/null || \
+		micromamba $(if $(wildcard .tools/conda-meta),install,create) --quiet --yes \
+		--prefix $(CURDIR)/.tools --channel conda-forge otel-tui
 
 # The environment grows in three stages, so that the demo need not wait for the later ones.
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirements-dev.txt

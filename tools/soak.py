@@ -258,11 +258,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--kills", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--encrypted", action="store_true", help="and leave LangGraph out")
     options = parser.parse_args()
     results = {}
-    for name, soak in (("edged", soak_edged), ("langgraph", soak_langgraph)):
+    for name, soak in [("edged", soak_edged), ("langgraph", soak_langgraph)][
+        : 2 - options.encrypted
+    ]:
         with tempfile.TemporaryDirectory() as folder:
+            if options.encrypted:
+                Path(folder, "edged.store-key").write_text("a key for the soak")
+                os.environ["CREDENTIALS_DIRECTORY"] = folder
             results[name] = soak(Path(folder), options.kills, random.Random(options.seed))
+            for file in Path(folder).rglob("edged.db"):
+                results[name]["encrypted"] = not file.read_bytes().startswith(b"SQLite")
     print(json.dumps(results, indent=2))
     ours = results["edged"]
     faults = ("repeated", "unrecorded", "recorded but never sent", "runs lost")

@@ -18,6 +18,7 @@ from edged.api.aliases import (
 )
 from edged.api.builder import StateGraph
 from edged.api.compiled import CompiledGraph
+from edged.api.embeddings import LocalEmbeddings
 from edged.api.messages import (
     REMOVE_ALL_MESSAGES,
     AIMessage,
@@ -34,6 +35,7 @@ from edged.api.parameters import NodeError, Runtime, get_config, get_runtime
 from edged.api.reducers import MessagesState, add_messages
 from edged.api.snapshots import Interrupt, PregelTask, StateSnapshot
 from edged.api.tools import tool
+from edged.api.tracing import export_traces
 from edged.api.values import Overwrite
 from edged.core.entries import Send
 from edged.core.errors import EdgedError, InDoubt, InvalidUpdateError, ToolError
@@ -63,6 +65,7 @@ __all__ = [
     "InMemoryStore",
     "Interrupt",
     "InvalidUpdateError",
+    "LocalEmbeddings",
     "LocalModel",
     "MemorySaver",
     "Message",
@@ -86,6 +89,7 @@ __all__ = [
     "ToolMessage",
     "add_messages",
     "decide",
+    "export_traces",
     "get_config",
     "get_runtime",
     "get_store",

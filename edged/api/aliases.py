@@ -34,4 +34,4 @@ class SqliteSaver(Store):
 
 def InMemoryStore(*, index: dict[str, Any] | None = None) -> Memory:
     """Return the long-term memory of a new `Store` that is kept in memory."""
-    return Store().memory
+    return Store(index=index).memory

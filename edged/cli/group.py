@@ -6,6 +6,7 @@ from edged.cli import (
     approvals,
     cases,
     daemon,
+    encryption,
     evals,
     fleet,
     inspect,
@@ -30,7 +31,7 @@ _SECTIONS = {
     "Answer a run that is waiting": (approvals,),
     "Allow or stop writes": (switches,),
     "Teach the model": (cases,),
-    "The store": (store,),
+    "The store": (store, encryption),
 }
 
 

@@ -1,4 +1,4 @@
-"""The command that says what is wrong with a board."""
+"""The commands that say what is wrong with a board, and what is known of such faults."""
 
 import os
 import sys
@@ -14,6 +14,7 @@ from edged.cli.common import (
     Commands,
     ExitCode,
     board_option,
+    connect,
     fetch_or_print,
     json_option,
     named_board,
@@ -22,9 +23,12 @@ from edged.cli.common import (
     say,
 )
 from edged.core.clock import Clock
-from edged.core.errors import Invalid
+from edged.core.data import printable
+from edged.core.errors import EdgedError, Invalid
 from edged.site.paths import DEFAULT_FILES
 from edged.syntax import seconds
+from edged.views.related import Related
+from edged.views.terminal import line
 
 if TYPE_CHECKING:
     from edged.diagnosis.analysis import Analysis
@@ -36,6 +40,7 @@ T = TypeVar("T")
 commands = Commands()
 
 _MANY_LINES = 20_000
+_CITED = 3
 _WIDTH = 100
 
 
@@ -93,18 +98,55 @@ def why(
     if not no_model:
         _ask_model(analysis, site)
     diagnosis = analysis.diagnosis().redacted(site.secrets.redact_fragment if site else str)
-    if as_json:
-        print_json(msgspec.to_builtins(diagnosis))
-    else:
-        say("\n".join(_lines(diagnosis, "the log" if file else "the board")))
+    cited = _cited(diagnosis) if site and site.spec.search else {}
+    _print(diagnosis, cited, "the log" if file else "the board", as_json)
     sys.exit(ExitCode.FAILED if analysis.log_error else ExitCode.OK)
+
+
+@commands.command()
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@click.option("--limit", type=click.IntRange(1, 100), default=3, show_default=True)
+@board_option
+@json_option
+def search(words: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Search the site's notes and earlier incidents, by meaning."""
+    found = fetch_or_print(Related, "search", as_json, text=" ".join(words), limit=limit)
+    for label, text in found.lines():
+        click.echo(line(label, text))
+    if not (found.passages or found.incidents):
+        say("No note and no earlier incident is like that.")
 
 
 def _ask_board(since: float | None, as_json: bool) -> None:
     from edged.diagnosis.findings import Diagnosis
 
-    diagnosis = fetch_or_print(Diagnosis, "why", as_json, since=since)
-    say("\n".join([*_lines(diagnosis, "the board"), "Note: from afar, rules alone are used."]))
+    diagnosis = connect().fetch(Diagnosis, "why", since=since)
+    _print(diagnosis, _cited(diagnosis), "the board", as_json)
+    if not as_json:
+        say("Note: from afar, rules alone are used.")
+
+
+def _cited(diagnosis: "Diagnosis") -> dict[str, Related]:
+    """For its first findings, by cause. They are in the store, which only the daemon has open."""
+    cited = {}
+    try:
+        for one in diagnosis.findings[:_CITED]:
+            text = ". ".join([one.means, *(quote.text[:300] for quote in one.lines[:1])])
+            cited[one.cause] = connect().fetch(Related, "search", text=text, limit=2)
+    except EdgedError as error:
+        if error.code != "not_found":
+            click.echo(printable(f"The site's notes were not searched: {error.message}"), err=True)
+    return cited
+
+
+def _print(diagnosis: "Diagnosis", cited: dict[str, Related], subject: str, as_json: bool) -> None:
+    if as_json:
+        shown = msgspec.to_builtins(diagnosis)
+        for one in (one for one in shown["findings"] if one["cause"] in cited):
+            one["related"] = msgspec.to_builtins(cited[one["cause"]])
+        print_json(shown)
+    else:
+        say("\n".join(_lines(diagnosis, cited, subject)))
 
 
 def _site() -> "tuple[Site | None, list[str]]":
@@ -192,11 +234,13 @@ def _progress(items: Iterable[T], what: str) -> Iterable[T]:
         yield item
 
 
-def _lines(diagnosis: "Diagnosis", subject: str) -> Iterator[str]:
+def _lines(diagnosis: "Diagnosis", cited: dict[str, Related], subject: str) -> Iterator[str]:
     for rank, finding in enumerate(diagnosis.findings, 1):
         basis = f"{finding.confidence:.0%}, by {finding.by}"
         yield f"{rank}. {finding.cause}: {finding.means} ({basis})"
         yield from _details(finding)
+        for label, text in cited.get(finding.cause, Related()).lines():
+            yield from _wrapped(f"{label.capitalize()}: {text}")
         yield ""
     read = f"{diagnosis.lines_read:,} line{'s' * (diagnosis.lines_read != 1)}"
     if diagnosis.findings:
@@ -223,12 +267,13 @@ def _details(finding: "Finding") -> Iterator[str]:
         )
         width = len(str(finding.lines[-1].number))
         yield from (f"     {one.number:>{width}} | {one.text}" for one in finding.lines)
-    yield from textwrap.wrap(
-        f"Check: {finding.advice}",
-        _WIDTH,
-        initial_indent="   ",
-        subsequent_indent="   ",
-        break_on_hyphens=False,
-    )
+    yield from _wrapped(f"Check: {finding.advice}")
     if finding.repair:
         yield f"   Repair: the workflow '{finding.repair}'"
+
+
+def _wrapped(text: str) -> list[str]:
+    indent = "   "
+    return textwrap.wrap(
+        text, _WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )

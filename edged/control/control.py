@@ -24,6 +24,7 @@ from edged.runtime.run import Run
 from edged.site.site import Site
 from edged.site.versions import Files, Trial, watch_of
 from edged.store import RunJournal, RunRow, Store
+from edged.views.related import Related
 from edged.views.runs import Checkpoint, GraphShape, RunDetail, RunSummary
 from edged.views.site import (
     AuditChain,
@@ -41,9 +42,11 @@ from edged.workflow.cases import Cases
 
 if TYPE_CHECKING:
     from edged.fleet.keyring import Keyring
+    from edged.search.service import Search
 
 Seq = Annotated[int, Meta(ge=0, le=2**53)]
 Page = Annotated[int, Meta(ge=1, le=10_000)]
+Few = Annotated[int, Meta(ge=1, le=100)]
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Note = Annotated[str, Meta(max_length=2000)]
 Seconds = Annotated[float, Meta(ge=0, le=86400)]
@@ -90,6 +93,9 @@ class Daemon(Protocol):
 
     @property
     def keyring(self) -> "Keyring": ...
+
+    @property
+    def search(self) -> "Search | None": ...
 
     def status(self) -> Status: ...
 
@@ -271,7 +277,17 @@ class Control:
 
     @operation(Right.INSPECT)
     async def approvals(self, who: Principal) -> list[Approval]:
-        return self._operator.approvals()
+        if not (search := self._daemon.search):
+            return self._operator.approvals()
+        await search.cite(self._operator.approvals())
+        return search.cited(self._operator.approvals())
+
+    @operation(Right.INSPECT)
+    async def search(self, who: Principal, text: Note, limit: Few = 3) -> Related:
+        """The passages of the site's notes, and the earlier incidents, that are most like it."""
+        if not (search := self._daemon.search):
+            raise Refused("the site file has no 'search'", code="not_found")
+        return await search.related(text, limit)
 
     @operation(Right.INSPECT)
     async def cases(self, who: Principal) -> list[ConfirmedCase]:

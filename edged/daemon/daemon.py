@@ -38,6 +38,7 @@ from edged.workflow import Workflow
 if TYPE_CHECKING:
     from edged.daemon.trials import Subject
     from edged.fleet.keyring import Keyring
+    from edged.search.service import Search
     from edged.transports.mqtt.server import CommandServer
 
 log = structlog.get_logger()
@@ -57,6 +58,7 @@ class Daemon:
         self._offered = site
         """The latest that it was asked to switch to, which a restart then takes up."""
         self._model: Model | None = None
+        self.search: Search | None = None
         self.supervisor = supervisor = Supervisor(
             store.clock, site.secrets.redact, partial(notify_problem, store)
         )
@@ -115,7 +117,19 @@ class Daemon:
 
                 port = site.spec.metrics.port
                 await stack.enter_async_context(serving(port, self.status, runtime.endings))
+            if site.spec.search:
+                from edged.search.service import Search
+
+                self.search = Search(site, store, self.supervisor)
+                stack.push_async_callback(self.search.close)
             stack.push_async_callback(self.supervisor.stop)
+            if self.search:
+                citing = partial(self.search.run, self.operator.approvals)
+                self.supervisor.keep_running("citing notes", citing)
+            if site.spec.traces:
+                from edged.daemon.tracing import start_tracing
+
+                start_tracing(site, store, self.supervisor)
             if site.spec.ros:
                 from edged.transports.ros import RosNode
 
@@ -136,6 +150,7 @@ class Daemon:
     def status(self) -> status.Status:
         site, runs, switches = self.site, self.runtime.runs.values(), self._store.ledger.switches()
         tools = site_views.tools_of(site, switches) if switches else []
+        approvals = self.operator.approvals()
         site_version, site_change = self.configuration.status()
         return status.Status(
             version=__version__,
@@ -161,7 +176,7 @@ class Daemon:
                 if (ahead := run.blocker())
             ],
             problems=site_views.problems_of(site, self.supervisor.problems()),
-            approvals=self.operator.approvals(),
+            approvals=self.search.cited(approvals) if self.search else approvals,
             questions=self.operator.questions(),
             doubts=self.operator.doubts(),
             watches=self._watches.status(),

@@ -21,7 +21,17 @@ MAX_STARTS = 3
 """How often the daemon may start before a version is settled. One start may be the switch."""
 
 _NAME_LINE = re.compile(rb"^name *:.*\n?", re.MULTILINE)
-_NEED_A_RESTART = ("name", "metrics", "state_dir", "socket", "socket_mode", "socket_group", "ros")
+_NEED_A_RESTART = (
+    "name",
+    "metrics",
+    "state_dir",
+    "socket",
+    "socket_mode",
+    "socket_group",
+    "ros",
+    "search",
+    "traces",
+)
 
 
 class NeedsRestart(Refused):

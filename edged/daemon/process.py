@@ -24,6 +24,7 @@ from edged.devices.pools import PoolPerTool
 from edged.site.paths import locate
 from edged.site.versions import Versions
 from edged.store import Store, exclusive
+from edged.store.encryption import daemon_key
 from edged.transports.socket.server import listening
 
 log = structlog.get_logger()
@@ -72,7 +73,9 @@ async def serve(file: Path, clock: Clock) -> bool:
 
         versions = Versions(state_dir, file)
         loaded = load_at_start(versions, clock)
-        store = stack.enter_context(Store(state_dir / "edged.db", clock=clock, unattended=True))
+        store = stack.enter_context(
+            Store(state_dir / "edged.db", clock=clock, unattended=True, key=daemon_key())
+        )
         if lost := store.ledger.switch("lost"):
             log.error(
                 "the store was lost: writes are refused until `edged acknowledge`", cause=lost

@@ -133,6 +133,8 @@ def _secret_files(spec: SiteSpec) -> Iterator[Path]:
     for to in spec.notify.values():
         files = to.webhook_file, to.apprise_file, to.password_file, to.token_file, to.key_file
         yield from filter(None, files)
+    if spec.traces and spec.traces.token_file:
+        yield spec.traces.token_file
     if spec.model:
         yield from spec.model.secret_files
     for device in spec.devices.values():

@@ -25,7 +25,7 @@ HELLO_TIMEOUT = 10
 
 _TIMEOUT = protocol.NONCE_LIFE + 5
 """By then, a command that has not been delivered can no longer be."""
-_SLOW = {"why": 330, "backup": 600, "audit.verify": 600}
+_SLOW = {"why": 330, "search": 330, "backup": 600, "audit.verify": 600}
 _QUIET = 0.4
 _AT_ONCE = 200
 """Retained messages to ask for by name. mosquitto drops what it cannot queue, from 1,000 on."""

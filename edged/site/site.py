@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -80,6 +81,32 @@ class MetricsSettings(Spec, frozen=True, kw_only=True):
     port: Annotated[int, Meta(ge=1, le=65535)]
 
 
+class SearchSettings(Spec, frozen=True, kw_only=True):
+    notes: tuple[Path, ...] = ()
+    """Files and folders of notes and datasheets: Markdown, text and PDF."""
+    embedding: Path | None = None
+    """A GGUF embedding model, in place of the one that `edged model pull` installs."""
+
+    def __post_init__(self) -> None:
+        if not find_spec("sqlite_vec"):
+            raise ValueError("'search' needs the package sqlite-vec; install edged[search]")
+
+
+class TraceSettings(Spec, frozen=True, kw_only=True):
+    url: str
+    """A collector's address for OTLP over HTTP."""
+    token_file: Path | None = None
+    """A file that holds a bearer token."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"https?://[^\s@?]+", self.url):
+            raise ValueError("'url' is an address with no key in it, as in http://10.0.0.5:4318")
+        if not (find_spec("opentelemetry") and find_spec("opentelemetry.proto")):
+            raise ValueError(
+                "'traces' needs the package opentelemetry-proto; install edged[traces]"
+            )
+
+
 class SiteSpec(Spec, frozen=True, kw_only=True):
     version: Version
     name: str | None = None
@@ -102,6 +129,8 @@ class SiteSpec(Spec, frozen=True, kw_only=True):
     operators: dict[str, OperatorSpec] = {}
     desk: DeskSettings = DeskSettings()
     metrics: MetricsSettings | None = None
+    traces: TraceSettings | None = None
+    search: SearchSettings | None = None
     why: WhySettings = WhySettings()
 
     def __post_init__(self) -> None:

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, nullcontext, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,6 +14,7 @@ import msgspec
 
 from edged.core.errors import StoreError
 from edged.core.waiting import Broadcast
+from edged.store import encryption
 from edged.store.marker import CommitMarker
 from edged.store.reserve import Reserve
 from edged.store.schema import APPLICATION_ID, MIGRATIONS
@@ -32,7 +34,8 @@ WRITER_PRAGMAS: dict[str, Any] = {
 
 
 _ROOM_TO_OPEN = 256 << 10
-_MAGIC = b"SQLite format 3\0"
+_HEAD = 16
+"""The bytes that never change: SQLite's mark or, if the file is encrypted, its salt."""
 
 
 def fetch(sql: Sql, statement: str, args: Sequence[Any] = ()) -> list[Row]:
@@ -54,7 +57,7 @@ def text_of(column: bytes) -> str:
 
 def examine(path: Path) -> str | None:
     """Check a store that no daemon has open, and return any problem. This writes nothing."""
-    if not path.exists():
+    if not path.exists() or encryption.is_encrypted(path):
         return None
     try:
         flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
@@ -79,8 +82,8 @@ def examine(path: Path) -> str | None:
 class Database:
     """An open SQLite database. With no path it is in memory, and needs no writer thread."""
 
-    def __init__(self, path: Path | None, reserve: Reserve | None = None):
-        self.path = path
+    def __init__(self, path: Path | None, reserve: Reserve | None = None, key: str | None = None):
+        self.path, self._key = path, key
         self.reserve = reserve
         self.failure: StoreError | None = None
         """Why the latest write failed, if it did."""
@@ -89,18 +92,23 @@ class Database:
         self.marker: CommitMarker | None = None
         """If set, the file is checked before each write, and the marker is updated after it."""
         self.committed = Broadcast()
-        self._reading = threading.RLock()
+        self._reading, self._has_vectors = threading.RLock(), False
         # Even opening takes space, for the WAL and its index.
         released = reserve and reserve.release(below=_ROOM_TO_OPEN)
         with ExitStack() as undo:
             try:
-                self._writer = self._reader = undo.enter_context(closing(self._connect()))
+                if path and encryption.is_encrypted(path):
+                    encryption.check_key(path, key)
+                    encryption.remove_draft(path)
+                elif path and key and encryption.is_encrypted(path) is False:
+                    self._encrypt(path)
+                self._writer = self._reader = undo.enter_context(closing(self.connect()))
                 self._prepare()
                 if reserve and released:
                     with suppress(apsw.FullError):
                         reserve.claim(self._writer)
                 if path:
-                    self._reader = undo.enter_context(closing(self._connect()))
+                    self._reader = undo.enter_context(closing(self.connect()))
                     self._reader.pragma("query_only", True)
             except apsw.Error as error:
                 raise self._explain(error) from error
@@ -108,6 +116,7 @@ class Database:
         self._thread = Writer() if path else None
         # Held until the end, since closing any descriptor of the file would drop SQLite's locks.
         self._file = os.open(path, os.O_RDONLY) if path else None
+        self._head = self._read_head()
 
     def close(self) -> None:
         if self._thread:
@@ -127,7 +136,7 @@ class Database:
             try:
                 same = os.path.samestat(os.fstat(self._file), self.path.stat())
                 self.path.with_name(f"{self.path.name}-wal").stat()
-                same &= os.pread(self._file, len(_MAGIC), 0) == _MAGIC
+                same &= self._read_head() == self._head
             except OSError as error:  # any other is for SQLite to meet and report
                 same = not isinstance(error, FileNotFoundError)
             if not same:
@@ -169,13 +178,35 @@ class Database:
         """Replace the contents of an in-memory database."""
         self._writer.deserialize("main", image)
 
-    def _connect(self) -> Sql:
-        connection = apsw.Connection(str(self.path or ":memory:"))
-        connection.set_busy_timeout(5000)
-        return connection
+    def connect(self, flags: int = 0) -> Sql:
+        return encryption.connect(self.path, self._key, flags)
 
-    def _prepare(self) -> None:
-        sql = self._writer
+    def enable_vectors(self) -> None:
+        """Give queries the functions of sqlite-vec."""
+        with self._reading:
+            if self._has_vectors:
+                return
+            # It is not imported, since that would load numpy.
+            if not ((package := find_spec("sqlite_vec")) and package.origin):
+                raise StoreError("search by meaning needs sqlite-vec; install edged[search]")
+            self._reader.enable_load_extension(True)
+            try:
+                self._reader.load_extension(str(Path(package.origin).with_name("vec0")))
+            except apsw.Error as error:
+                raise StoreError(f"sqlite-vec cannot be loaded: {error}") from error
+            finally:
+                self._reader.enable_load_extension(False)
+            self._has_vectors = True
+
+    def _read_head(self) -> bytes:
+        return b"" if self._file is None else os.pread(self._file, _HEAD, 0)
+
+    def _encrypt(self, path: Path) -> None:
+        with closing(encryption.connect(path, None)) as sql:
+            self._check_format(sql)
+        encryption.convert(path, None, self._key)
+
+    def _check_format(self, sql: Sql) -> int:
         version, owner = sql.pragma("user_version"), sql.pragma("application_id")
         if owner != APPLICATION_ID and sql.execute("SELECT 1 FROM sqlite_schema").fetchall():
             raise StoreError(f"{self.path} is some other program's database; choose another path")
@@ -185,6 +216,10 @@ class Database:
                 f"{len(MIGRATIONS)}; install the later edged again. The file is untouched",
                 code="newer",
             )
+        return int(version)
+
+    def _prepare(self) -> None:
+        version = self._check_format(sql := self._writer)
         if (damage := sql.execute("PRAGMA quick_check(1)").get) != "ok":
             raise apsw.CorruptError(damage)
         for name, value in WRITER_PRAGMAS.items():

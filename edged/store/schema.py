@@ -104,4 +104,15 @@ MIGRATIONS = [
     WHERE wiring = 'host' AND json_valid(args)
         AND tool IN ('start_unit', 'stop_unit', 'restart_unit', 'rebind_usb');
     """,
+    """
+    -- For search by meaning. Plain blobs, so that the store opens without sqlite-vec.
+    CREATE TABLE vectors (namespace TEXT NOT NULL, key TEXT NOT NULL, vector BLOB NOT NULL);
+    CREATE INDEX item_vectors ON vectors (namespace, key);
+    CREATE TRIGGER forget_vectors AFTER DELETE ON memory BEGIN
+        DELETE FROM vectors WHERE namespace = old.namespace AND key = old.key;
+    END;
+
+    ALTER TABLE runs ADD COLUMN trace_due INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX untraced_runs ON runs (no) WHERE trace_due;
+    """,
 ]

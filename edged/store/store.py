@@ -3,9 +3,10 @@
 import asyncio
 import itertools
 import os
+from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import apsw
 
@@ -24,6 +25,7 @@ from edged.store.memory import Memory
 from edged.store.outbox import Outbox
 from edged.store.reserve import Reserve
 from edged.store.runs import RunRow, Runs, refuse_damaged
+from edged.store.traces import Traces
 from edged.store.uptime import UptimeCounter
 
 
@@ -46,10 +48,12 @@ class Store:
         clock: The clock for timers and limits. Tests pass a `ManualClock`.
         unattended: For the daemon. It reserves disk space. If the file is damaged or missing, it
             starts a new one and blocks writes to devices until `edged acknowledge`.
+        key: A passphrase that encrypts the file. A plain file is converted when it is given one.
+        index: For search by meaning, as in `{"embed": LocalEmbeddings(), "fields": ["text"]}`.
 
     Raises:
         EdgedError: The file is in use (code `locked`), is damaged (`corrupt`), is from a later
-            edged (`newer`), or cannot be opened.
+            edged (`newer`), needs another key (`key`), or cannot be opened.
     """
 
     def __init__(
@@ -58,22 +62,33 @@ class Store:
         *,
         clock: Clock | None = None,
         unattended: bool = False,
+        key: str | None = None,
+        index: Mapping[str, Any] | None = None,
     ):
+        if key is not None and not (key and key.isprintable()):
+            raise StoreError("a store's key is one line of text", code="key")
         self.clock = clock or Clock()
         with ExitStack() as stack:
             file = None if path is None else Path(path)
             if file:
                 stack.enter_context(exclusive(_beside(file, ".lock"), str(file)))
-            database = _open_unattended(file, self.clock) if file and unattended else Database(file)
+            database = (
+                _open_unattended(file, self.clock, key)
+                if file and unattended
+                else Database(file, key=key)
+            )
             self._database = stack.enter_context(closing(database))
             self._uptime_counter = UptimeCounter(database, self.clock)
+            memory = Memory(database, self.clock)
+            memory = memory if index is None else memory.with_index(index)
             self._closers = stack.pop_all()
         self.runs = Runs(database.rows)
         self.ledger = StoredLedger(database, self.clock)
         self.incidents = Incidents(database, self._uptime_counter, self.clock)
         self.outbox = Outbox(database)
         self.audit = audit.Audit(database)
-        self.memory = Memory(database, self.clock)
+        self.traces = Traces(database)
+        self.memory = memory
         """The long-term memory, which `get_store` returns inside a node."""
 
     def __enter__(self) -> Self:
@@ -118,6 +133,7 @@ class Store:
             self.clock.now(),
             self.clock.boot,
             heads,
+            self.traces.are_wanted,
         ]
 
         def insert(sql: Sql) -> None:
@@ -125,8 +141,7 @@ class Store:
                 sql.execute("INSERT OR IGNORE INTO definitions VALUES (?, ?)", [key, definition])
             sql.execute(
                 "INSERT INTO runs (id, workflow, thread, definition, options, created, updated, "
-                "uptime, "
-                "boot, heads) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "uptime, boot, heads, trace_due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 row,
             )
             self._uptime_counter.note(sql)
@@ -206,6 +221,8 @@ class Store:
     def backup(self, target: Path) -> None:
         """Write a consistent copy of the store to the new file `target`, even while it is in use.
 
+        The copy of an encrypted store has the same key.
+
         Raises:
             Refused: `target` exists already, or cannot be written.
         """
@@ -213,9 +230,7 @@ class Store:
             raise Refused(f"{target} exists already; give a new path")
         draft = _beside(target, f".{new_id()}")
         try:
-            with closing(
-                apsw.Connection(str(self._database.path), apsw.SQLITE_OPEN_READONLY)
-            ) as source:
+            with closing(self._database.connect(apsw.SQLITE_OPEN_READONLY)) as source:
                 source.execute("VACUUM INTO ?", [str(draft)])
             with draft.open("rb") as file:
                 os.fsync(file.fileno())
@@ -253,17 +268,17 @@ def _beside(path: Path, suffix: str) -> Path:
     return path.with_name(path.name + suffix)
 
 
-def _open_unattended(path: Path, clock: Clock) -> Database:
+def _open_unattended(path: Path, clock: Clock, key: str | None) -> Database:
     """Open the daemon's store. If limits and doubts may have been lost, set the `lost` switch."""
     reserve, marker = Reserve(_beside(path, ".reserve")), CommitMarker(_beside(path, ".exists"))
     lost = f"{path} was missing or empty"
     try:
-        database = Database(path, reserve)
+        database = Database(path, reserve, key)
     except StoreError as error:
         if error.code != "corrupt":
             raise
         lost = f"{error.message}; it is kept as {_set_aside(path)}"
-        database = Database(path, reserve)
+        database = Database(path, reserve, key)
     seen, kept = marker.read(), audit.Audit(database).last()
     opened = database.value("SELECT 1 FROM meta WHERE key = 'opened'")
     if opened:

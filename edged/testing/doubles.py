@@ -3,9 +3,9 @@
 import asyncio
 import heapq
 import itertools
+import re
 from collections.abc import Callable
 
-import re
 from edged.core.chat import ChatMessage, ChatReply, ChatRequest, ToolCall
 from edged.core.clock import Clock
 from edged.core.data import Values, as_text, new_id

@@ -110,6 +110,8 @@ def waiting_lines(wait: waits.AnyWait, run: str) -> Iterator[str]:
                 "asks": wait.asks_because,
             }
             yield from (line("", f"{label}: {text}") for label, text in details.items() if text)
+            cited = wait.related.lines() if wait.related else ()
+            yield from (line("", f"{label}: {text}") for label, text in cited)
             yield line("", f"{edged} approve {wait.id}   or   {edged} deny {wait.id}")
         case waits.Question():
             question = wait.question if isinstance(wait.question, str) else ""

@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 from edged.core import entries as e
 from edged.core.data import Json, Values
 from edged.core.tools import Effect
+from edged.views.related import Related
 
 _ENCODABLE = re.compile(r'[^"\\\x00-\x1f]+')
 
@@ -34,6 +35,7 @@ class Approval(Wait, frozen=True, kw_only=True, tag="approval"):
     asks_because: str
     wiring: str
     health: str = ""
+    related: Related | UnsetType = UNSET
 
 
 class Question(Wait, frozen=True, kw_only=True, tag="answer"):

@@ -39,6 +39,7 @@ TABLE = [
     *((name, lambda a: {"run": a.run("count")}, USERS, None) for name in ("history", "shape")),
     ("call", lambda a: {"tool": "pump.level"}, USERS, None),
     ("do", lambda a: {"text": "prime the pump"}, USERS, "needs a model"),
+    ("search", lambda a: {"text": "pump"}, USERS, "has no 'search'"),
     ("fork", lambda a: {"run": a.run("count")}, USERS, None),
     ("fork", lambda a: {"run": a.run("count"), "live": True}, LOCAL_APPROVERS, None),
     ("thread.copy", lambda a: {"thread": a.thread(), "to": "u"}, USERS, None),

@@ -210,3 +210,12 @@ def test_a_short_soak():
     results = json.loads(done.stdout)
     assert results["edged"]["in doubt"] > 0, "no kill landed inside a write, so nothing was shown"
     assert results["langgraph"]["repeated"] > 0, "the count at the device cannot see a repeat"
+
+
+@pytest.mark.slow
+def test_a_short_soak_of_an_encrypted_store():
+    soak = [sys.executable, Path(__file__).parents[2] / "tools" / "soak.py", "--kills", "30"]
+    done = subprocess.run([*soak, "--encrypted"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    results = json.loads(done.stdout)["edged"]
+    assert (results["encrypted"], results["in doubt"] > 0) == (True, True)

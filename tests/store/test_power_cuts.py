@@ -5,12 +5,14 @@ left it at each moment, with the unsynced writes lost, or kept in part and torn.
 """
 
 import random
+from functools import partial
 from pathlib import Path
 
 import apsw
 import pytest
 
 from edged.store import Store, database
+from edged.store.encryption import CREDENTIAL, is_encrypted
 from tests.support.site import one_call
 
 SECTOR = 512
@@ -71,11 +73,18 @@ def vfs():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("synchronous", "holds"), [(None, True), ("normal", False)], ids=["as shipped", "NORMAL"]
+    ("synchronous", "key", "holds"),
+    [(None, None, True), (None, "k", True), ("normal", None, False)],
+    ids=["as shipped", "encrypted", "NORMAL"],
 )
 async def test_no_action_lacks_its_intent_after_a_power_cut(
-    bench, controller, vfs, monkeypatch, tmp_path, synchronous, holds
+    bench, controller, vfs, monkeypatch, tmp_path, synchronous, key, holds
 ):
+    if key:
+        (tmp_path / CREDENTIAL).write_text(key)
+        monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
+        above = partial(apsw.Connection, vfs="multipleciphers-recording")
+        monkeypatch.setattr(apsw, "Connection", above)
     monkeypatch.setitem(
         database.WRITER_PRAGMAS, "wal_autocheckpoint", 30
     )  # so that cuts land in checkpoints too
@@ -104,7 +113,8 @@ async def test_no_action_lacks_its_intent_after_a_power_cut(
             (folder := tmp_path / f"cut-{moment}-{survival}").mkdir()
             for name, image in disk_after(events[:moment], survival, rng).items():
                 (folder / name).write_bytes(image)
-            with Store(folder / "edged.db") as store:
+            assert is_encrypted(folder / "edged.db") == bool(key)
+            with Store(folder / "edged.db", key=key) as store:
                 for row in store.runs.latest():
                     store.runs.load(row.no)
                 store.audit.verify()

@@ -9,6 +9,7 @@ from edged.devices.outputs import Outputs
 from edged.runtime import Operator, Runtime, describe, load_workflows
 from edged.site.site import Site
 from edged.store import Store
+from edged.store.encryption import daemon_key
 from edged.testing import ManualClock
 from tests.support.site import write_site
 
@@ -37,7 +38,10 @@ class Bench:
         self.site = Site.load(self.folder / "edged.yaml", self.clock)
         loaded = load_workflows(self.site)
         self.store = Store(
-            self.site.paths.state_dir / "edged.db", clock=self.clock, unattended=True
+            self.site.paths.state_dir / "edged.db",
+            clock=self.clock,
+            unattended=True,
+            key=daemon_key(),
         )
         Outputs(self.site.paths.state_dir).record(self.site.devices)
         self.supervisor = Supervisor(self.clock, self.site.secrets.redact)

@@ -11,7 +11,7 @@ from edged.model.local.messages import Texts, Vectors
 _AT_ONCE = 64
 
 
-class LocalEmbeddings(LocalModel):
+class EmbeddingModel(LocalModel):
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """A unit vector for each. Only the last 256 tokens of a text are read."""
         vectors = []

@@ -13,7 +13,7 @@ from edged.transports.client import DaemonClient
 from edged.transports.socket import protocol
 
 _TIMEOUT = 60
-_NO_TIMEOUT = ("follow", "backup", "audit.verify", "why")
+_NO_TIMEOUT = ("follow", "backup", "audit.verify", "why", "search")
 
 
 class Client(DaemonClient):

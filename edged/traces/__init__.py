@@ -1,0 +1,1 @@
+"""OpenTelemetry traces, made from the journal and sent over OTLP."""
