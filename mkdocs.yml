@@ -82,10 +82,13 @@ nav:
       - why.md
       - calls.md
       - model.md
+      - remote-models.md
+      - search.md
   - Running edged:
       - operating.md
       - reboot.md
       - notifications.md
+      - traces.md
       - troubleshooting.md
       - guarantees.md
       - cli.md
@@ -96,6 +99,8 @@ nav:
       - fleet-protocol.md
   - Python:
       - python.md
+      - agents.md
+      - langgraph.md
       - python-reference.md
   - Working on edged:
       - architecture.md

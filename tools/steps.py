@@ -2,9 +2,10 @@
 
     python tools/steps.py [--folder ON_THE_DISK_TO_MEASURE]
 
-edged runs YAML workflows through a real daemon, timed from the request to the result. LangGraph
-runs in this process. Both sync every step, and the floor is one synced insert a step. The sides
-take turns, and each time is the median of the rounds.
+edged runs YAML workflows through a real daemon, timed from the request to the result. The
+`python` and `langgraph` sides run one program in this process, on each library. All sync every
+step, and the floor is one synced insert a step. The sides take turns,
+and each time is the median of the rounds.
 """
 
 import argparse
@@ -14,13 +15,16 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, TypedDict
 
+import langgraph.graph
+import langgraph.types
 from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.graph import END, START, StateGraph
-from langgraph.types import Command, Send, interrupt
 
+import edged
 from edged.demo.process import Daemon
 
 ITEM = "x" * 200
@@ -108,36 +112,48 @@ class State(TypedDict):
 
 
 def on_langgraph(folder, shape, count):
-    path, config = (
-        folder / "langgraph.db",
-        {"configurable": {"thread_id": "t"}, "recursion_limit": 100_000},
-    )
-    builder = StateGraph(State).add_node("grow", lambda _: {"items": [ITEM]})
-    builder.add_node("pause", lambda _: interrupt("Go on?") and None)
+    @contextmanager
+    def saver(path):
+        with closing(sqlite3.connect(path, check_same_thread=False)) as connection:
+            connection.execute("PRAGMA synchronous = FULL")
+            yield SqliteSaver(connection)
+
+    names = SimpleNamespace(**vars(langgraph.graph) | vars(langgraph.types))
+    return in_python(names, saver, folder, shape, count)
+
+
+def on_python(folder, shape, count):
+    return in_python(edged, edged.Store, folder, shape, count)
+
+
+def in_python(lib, saver, folder, shape, count):
+    """One program, on either library."""
+    path = folder / "graph.db"
+    config = {"configurable": {"thread_id": "t"}, "recursion_limit": 100_000}
+    builder = lib.StateGraph(State).add_node("grow", lambda _: {"items": [ITEM]})
     if shape == "fan-out":
-        builder.add_conditional_edges(START, lambda _: [Send("grow", {}) for _ in range(count)])
+        sends = [lib.Send("grow", {}) for _ in range(count)]
+        builder.add_conditional_edges(lib.START, lambda _: sends)
     else:
-        last = "pause" if shape == "resume" else END
-        builder.add_edge(START, "grow")
+        builder.add_node("pause", lambda _: lib.interrupt("Go on?") and None)
+        last = "pause" if shape == "resume" else lib.END
+        builder.add_edge(lib.START, "grow")
         builder.add_conditional_edges(
             "grow", lambda state: "grow" if len(state["items"]) < count else last
         )
 
     def go(given):
-        connection = sqlite3.connect(path, check_same_thread=False)
-        connection.execute("PRAGMA synchronous = FULL")
-        graph = builder.compile(SqliteSaver(connection))
-        graph.get_state(config)  # makes its tables, as the daemon has by the time it is timed
-        result = measure(lambda: outputs.append(graph.invoke(given, config, durability="sync")))
-        connection.close()
+        with saver(path) as checkpointer:
+            graph = builder.compile(checkpointer)
+            graph.get_state(config)  # makes its tables, as the daemon has by the time it is timed
+            result = measure(lambda: outputs.append(graph.invoke(given, config, durability="sync")))
         assert len(outputs.pop()["items"]) == count
         return result
 
     outputs = []
     result = go({"items": []})
-    return (go(Command(resume="yes")) if shape == "resume" else result) | {
-        "size": path.stat().st_size
-    }
+    result = go(lib.Command(resume="yes")) if shape == "resume" else result
+    return result | {"size": path.stat().st_size}
 
 
 def on_floor(folder, _shape, count):
@@ -155,10 +171,10 @@ def on_floor(folder, _shape, count):
 
 
 CASES = [
-    ("loop", 1000, (on_edged, on_langgraph, on_floor)),
+    ("loop", 1000, (on_edged, on_python, on_langgraph, on_floor)),
     ("loop", 10_000, (on_edged, on_floor)),  # LangGraph would write 10 GB
-    ("fan-out", 1000, (on_edged, on_langgraph)),
-    ("resume", 1000, (on_edged, on_langgraph)),
+    ("fan-out", 1000, (on_edged, on_python, on_langgraph)),
+    ("resume", 1000, (on_edged, on_python, on_langgraph)),
 ]
 
 

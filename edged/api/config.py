@@ -27,6 +27,7 @@ _KEYS = (
     "run_name",
     "run_id",
 )
+_ARGUMENTS = ("context", "interrupt_before", "interrupt_after", "durability", "live")
 _CONFIGURABLE = ("thread_id", "checkpoint_id", "checkpoint_ns", "checkpoint_map")
 
 
@@ -124,7 +125,8 @@ class Call:
     def of(
         cls, config: Mapping[str, Json] | None, durability: Durability | None = None, **others: Any
     ) -> Self:
-        refuse_unknown(others, cls.__dataclass_fields__.keys() - {"config"}, "argument")
+        given = {key: one for key, one in others.items() if key != "streams_messages"}
+        refuse_unknown(given, _ARGUMENTS, "argument")
         return cls(config=Config.parse(config, durability), **others)
 
     def graph_of(self, layout: Layout) -> Graph:

@@ -56,9 +56,9 @@ def drawing_of(layout: Layout, depth: int) -> Drawing:
     names, edges = [*layout.nodes, END], sorted(set(_edges(layout)), key=lambda one: one[:2])
     for name in layout.nodes if depth else ():
         if len(found := layout.subgraphs(name)) == 1:
-            inner = drawing_of(found[0], depth - 1)
+            inner, first, last = _trimmed(drawing_of(found[0], depth - 1))
             names[(at := names.index(name)) : at + 1] = [f"{name}:{one}" for one in inner.nodes]
-            ends = {"source": f"{name}:{END}", "target": f"{name}:{START}"}
+            ends = {"source": f"{name}:{last}", "target": f"{name}:{first}"}
             edges = [
                 one._replace(**{end: new for end, new in ends.items() if getattr(one, end) == name})  # type: ignore[arg-type]
                 for one in edges
@@ -68,6 +68,17 @@ def drawing_of(layout: Layout, depth: int) -> Drawing:
                 for one in inner.edges
             ]
     return Drawing({one: DrawnNode(one, one.rpartition(":")[2]) for one in names}, edges)
+
+
+def _trimmed(drawing: Drawing) -> tuple[Drawing, str, str]:
+    """Without a start or an end that has only one edge. Also its first and last nodes."""
+    entries = [one for one in drawing.edges if one.source == START]
+    exits = [one for one in drawing.edges if one.target == END]
+    first = entries[0].target if len(entries) == 1 else START
+    last = exits[0].source if len(exits) == 1 and not exits[0].conditional else END
+    gone = {START, END} - {first, last}
+    nodes = {name: one for name, one in drawing.nodes.items() if name not in gone}
+    return Drawing(nodes, [one for one in drawing.edges if gone.isdisjoint(one[:2])]), first, last
 
 
 def _edges(layout: Layout) -> Iterator[DrawnEdge]:

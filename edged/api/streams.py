@@ -1,5 +1,6 @@
 """A run's journal as the chunks of LangGraph's stream modes."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -11,7 +12,7 @@ from edged.api.messages import AIMessageChunk, Message, is_langchain_class, is_l
 from edged.api.parameters import metadata_of
 from edged.api.schemas import StateFormat
 from edged.api.session import Session
-from edged.api.snapshots import interrupt_of, questions, values_so_far
+from edged.api.snapshots import Interrupt, asks_a_person, interrupt_of, questions, values_so_far
 from edged.api.values import Extended, from_stored
 from edged.core import entries as e
 from edged.core.clock import timestamp
@@ -99,6 +100,7 @@ class Chunks:
                 yield from self._checkpoint(Point.of(self._row, record), state)
             case e.Started():
                 yield from self._started(namespace, record)
+                yield from self._resumed_inside(entry.task)
             case e.Updated():
                 yield from self._messages(namespace, entry)
                 yield from self._updates(namespace, entry, is_handlers=has_failed)
@@ -141,9 +143,7 @@ class Chunks:
                 self._session.store.clock.wall(),
                 e.Started(task=task),
             )
-            yield from self._ended(
-                ended, interrupts=[{"value": one.value, "id": one.id} for one in asked]
-            )
+            yield from self._ended(ended, interrupts=list(map(_as_dict, asked)))
         if not waiting:
             yield "", "updates", {"__interrupt__": ()}
         if any(one.update for one in progress.root.finished()):
@@ -190,6 +190,24 @@ class Chunks:
                 namespace, "tasks", "task", Extended(chunk, {"event": "task"}), record.wall, task
             )
 
+    def _resumed_inside(self, task: str) -> Found:
+        """A subgraph that goes on shows where it stood, as the graph itself does."""
+        for frame in self._progress.task(task).frames.values():
+            if (last := frame.checkpoint) and last.next and self._is_shown(last.task):
+                yield last.task, "values", self._format(last.task).shown(frame.state)
+                now = self._session.store.clock.wall()
+                yield from self._checkpoint(Point(self._row, frame.seq, now, last), frame.state)
+
+    def _asked_in(self, task: str) -> tuple[Values, ...]:
+        """The latest question of the task, and of each task inside it."""
+        latest = {
+            one.task: one
+            for log in self._progress.task(task).walk()
+            for one in itertools.chain(*log.slots.values())
+            if isinstance(one, e.Pause) and asks_a_person(one)
+        }
+        return tuple(_as_dict(interrupt_of(one)) for one in latest.values())
+
     def _ended(self, record: e.Record, **given: Any) -> Found:
         task = record.entry.task
         chunk: Values = {
@@ -213,7 +231,7 @@ class Chunks:
             {
                 "id": (path := point.path_of(one) if point.seq else f"{one.node}:0"),
                 "name": one.node,
-                "interrupts": (),
+                "interrupts": self._asked_in(path) if point.seq else (),
                 "state": task_config(self._row.thread, path)
                 if layout and layout.subgraphs(one.node)
                 else None,
@@ -311,6 +329,10 @@ def _is_chunk(message: object) -> bool:
     return isinstance(message, AIMessageChunk) or is_langchain_class(
         type(message), "AIMessageChunk"
     )
+
+
+def _as_dict(asked: Interrupt) -> Values:
+    return {"value": asked.value, "id": asked.id, "response_schema": None}
 
 
 def _messages_in(value: object) -> Iterator[Any]:

@@ -1,6 +1,7 @@
 """Starts the daemon, without the libraries that its own libraries load only in case of need."""
 
 import gc
+import importlib
 import os
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,13 @@ from typing import Any, Literal
 
 _LAST_TESTED_PYTHON = (3, 13)
 _EXTRAS_OF_STRUCTLOG = ("better_exceptions", "colorama", "rich", "twisted")
+_SELDOM_USED = (
+    "structlog.stdlib",
+    "structlog.threadlocal",
+    "msgspec.inspect",
+    "tempfile",
+    "secrets",
+)
 _COMPRESSORS = {"bz2": "_bz2", "lzma": "_lzma", "zlib": "zlib"}
 _OWN_HASHES = ("_md5", "_sha1", "_sha2" if sys.version_info >= (3, 12) else "_sha256", "_sha3")
 
@@ -24,7 +32,7 @@ def run_daemon(named: Path | None, log_format: Literal["text", "json"]) -> None:
         _import_shutil_without_compressors()
     # Most Pythons have hashes besides OpenSSL's. Whoever imports hashlib later gets it whole.
     has_own_hashes = all(map(find_spec, _OWN_HASHES))
-    with _hidden(*_EXTRAS_OF_STRUCTLOG, *["_hashlib"] * has_own_hashes):
+    with _hidden(*_EXTRAS_OF_STRUCTLOG, *["_hashlib"] * has_own_hashes), _deferred(*_SELDOM_USED):
         from edged import daemon
         from edged.daemon import logs
         from edged.site.paths import find_site_file
@@ -73,3 +81,25 @@ def _hidden(*packages: str, stand_in: ModuleType | None = None) -> Iterator[None
     finally:
         for name in absent:
             del modules[name]
+
+
+class _Deferred(ModuleType):
+    def __getattr__(self, name: str) -> object:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
+        return getattr(importlib.import_module(self.__name__), name)
+
+
+@contextmanager
+def _deferred(*names: str) -> Iterator[None]:
+    """Within the block, importing one of these gives a stand-in, which loads it on first use."""
+    stand_ins = {name: _Deferred(name) for name in names if name not in sys.modules}
+    sys.modules |= stand_ins
+    try:
+        yield
+    finally:
+        for name, one in stand_ins.items():
+            if sys.modules.get(name) is one:
+                del sys.modules[name]

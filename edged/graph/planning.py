@@ -81,7 +81,7 @@ def routed(
     # A branch that succeeds leaves the others to finish. One that gives up stops them all.
     if ending and ending.outcome in _STOPS_ALL_BRANCHES and not checkpoint.closing:
         names, sends, joins = set(), [], {}
-    if joins and not names and not sends:
+    if joins and not names:  # as in LangGraph, a deferred node does not wait for a step of `Send`s
         names, joins = _deferred(graph, joins)
     if not names and not sends:
         _refuse_unfilled(graph, joins)

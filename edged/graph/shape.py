@@ -1,5 +1,6 @@
 """What a graph is made of: its nodes, and the tasks that run them."""
 
+import random
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
@@ -101,6 +102,8 @@ class RetryPolicy:
     """The longest wait, in seconds."""
     retry_on: type[Exception] | Sequence[type[Exception]] | Callable[[Exception], bool] = Exception
     """An exception class, a list of them, or a function that says whether to retry an error."""
+    jitter: bool = False
+    """Whether to add up to a second to each wait, at random."""
 
     def delay(self, error: Exception, retries: int) -> float | None:
         """Seconds to wait after `error`, when `retries` have been made. None means no retry."""
@@ -117,9 +120,8 @@ class RetryPolicy:
         """Seconds to wait when `retries` have been made, or None if no attempt is left."""
         if retries + 1 >= self.max_attempts:
             return None
-        return min(
-            self.max_interval, self.initial_interval * self.backoff_factor ** min(retries, 50)
-        )
+        wait = self.initial_interval * self.backoff_factor ** min(retries, 50)
+        return min(self.max_interval, wait) + self.jitter * random.random()
 
 
 @dataclass(frozen=True)

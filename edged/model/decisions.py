@@ -10,7 +10,6 @@ from edged.core.errors import Invalid, ModelError
 from edged.core.journal import Scope
 from edged.core.model import Case, Choice, Model, Proposal, Proposer, Question, Scorer, Turn
 from edged.core.tools import ToolSpec
-from edged.model.text import relevance
 from edged.syntax import Fields, Pattern
 
 MIN_CONFIDENCE = 0.6
@@ -79,6 +78,8 @@ class Decision:
     async def _ask_model(
         self, scope: Scope, model: Model, made: e.Decided, cases: Callable[[], Sequence[Case]]
     ) -> e.Decided:
+        from edged.model.text import relevance
+
         try:
             if made.choice is None:
                 made, line = await self._choose(model, made, cases())

@@ -50,6 +50,9 @@ def is_encrypted(path: Path) -> bool | None:
 
 
 def connect(path: Path | None, key: str | None, flags: int = 0) -> apsw.Connection:
+    if key and not hasattr(apsw, "mc_version"):  # it would take the key, and encrypt nothing
+        message = "this SQLite cannot encrypt; uninstall apsw, and reinstall apsw-sqlite3mc"
+        raise StoreError(message, code="key")
     usual = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
     connection = apsw.Connection(str(path or ":memory:"), flags or usual)
     connection.set_busy_timeout(5000)

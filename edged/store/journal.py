@@ -22,6 +22,9 @@ MAX_STATE = 32 << 20
 # run's snapshots together then take less room than its deltas, however long it goes on.
 _SNAPSHOT_RATIO = 4
 _SNAPSHOT_FLOOR = 64 << 10
+# A run that stops will be loaded again, so it gets one sooner. The total still grows only linearly.
+_RESTING_RATIO = 0.5
+_RESTING_FLOOR = 16 << 10
 
 # How long an entry that no one is waiting on may stay unwritten, and so unseen by followers.
 _FLUSH_DELAY = 0.1
@@ -95,11 +98,13 @@ class RunJournal:
         if role >= Role.UPDATE:
             self._delta_bytes += len(body)
             if role == Role.CHECKPOINT:
-                self._snapshot_if_due(seq)
+                self._snapshot_if_due(_SNAPSHOT_FLOOR, _SNAPSHOT_RATIO)
         elif isinstance(entry, _PROJECTED):
             self._changes.append(partial(project, self.row, e.Record(seq, uptime, wall, entry)))
             if isinstance(entry, _SIGNALS):
                 self._signals.notify()
+            elif isinstance(entry, e.Moved) and entry.status == "waiting":
+                self._snapshot_if_due(_RESTING_FLOOR, _RESTING_RATIO)
         if isinstance(entry, _NOTIFIED):
             self._changes.append(
                 partial(outbox.project, self.row, e.Record(seq, uptime, wall, entry))
@@ -148,11 +153,14 @@ class RunJournal:
     async def signalled(self) -> None:
         await self._signals.wait()
 
-    def _snapshot_if_due(self, seq: int) -> None:
-        due = max(_SNAPSHOT_FLOOR, _SNAPSHOT_RATIO * self._snapshot_bytes)
-        if self._delta_bytes > min(due, max(MAX_STATE - self._snapshot_bytes, MAX_STATE // 8)):
-            state = as_text(self.progress.root.state)
-            self._also("INSERT INTO snapshots VALUES (?, ?, ?)", self.row.no, seq, state)
+    def _snapshot_if_due(self, floor: int, ratio: float) -> None:
+        root, due = self.progress.root, max(floor, ratio * self._snapshot_bytes)
+        is_due = self._delta_bytes > min(due, max(MAX_STATE - self._snapshot_bytes, MAX_STATE // 8))
+        if is_due and root.checkpoint and root.checkpoint.facts:
+            state = as_text(root.state)
+            self._also(
+                "INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?)", self.row.no, root.seq, state
+            )
             self._snapshot_bytes, self._delta_bytes = len(state), 0
 
     def _flush_delay_over(self) -> None:

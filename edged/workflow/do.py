@@ -12,7 +12,6 @@ from edged.core.errors import Invalid
 from edged.core.tools import Claim, ToolSpec
 from edged.devices.device import Device, all_tools, find_tool
 from edged.graph import Step, Task
-from edged.model import agents, grammar
 from edged.workflow.names import INPUTS
 from edged.workflow.work import services_of
 
@@ -28,6 +27,8 @@ class _Stop(Exception):
 
 
 async def run(task: Task) -> Step:
+    from edged.model import agents
+
     services, options, progress = services_of(task), task.journal.options, task.journal.progress
     text, gate, replayed = task.state[INPUTS]["text"], services.gate, progress.facts.model_calls
 
@@ -60,6 +61,8 @@ async def run(task: Task) -> Step:
 
 def _callable(devices: Mapping[str, Device]) -> Iterator[ToolSpec]:
     """The tools that a model may call: not raw or remote, and within what a grammar can say."""
+    from edged.model import grammar
+
     for name, spec in all_tools(devices).items():
         with suppress(Invalid):
             grammar.for_calls([spec])

@@ -11,7 +11,6 @@ from edged.core.errors import Invalid, Place, located
 from edged.core.model import Choice
 from edged.core.tools import ToolSpec
 from edged.graph import Task
-from edged.model import agents, grammar
 from edged.model.decisions import Decision
 from edged.workflow import memory_tools
 from edged.workflow.calls import BoundCall
@@ -76,6 +75,8 @@ def decide(context: BuildContext, node: NodeSpec) -> Work:
 
 def _spec_for_model(bound: BoundCall, filled: Iterable[str], place: Place) -> ToolSpec:
     """A call as the model sees it: with only the arguments that it is to supply."""
+    from edged.model import grammar
+
     offered = structs.replace(
         bound.spec, name=bound.tool, args={str(arg): bound.spec.args[arg] for arg in filled}
     )
@@ -85,6 +86,8 @@ def _spec_for_model(bound: BoundCall, filled: Iterable[str], place: Place) -> To
 
 
 def agent(context: BuildContext, node: NodeSpec) -> Work:
+    from edged.model import agents
+
     spec = node.agent
     assert spec is not None
     calls, tools = {}, []

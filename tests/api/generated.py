@@ -5,6 +5,8 @@ import random
 from dataclasses import dataclass, field
 from typing import Annotated, TypedDict
 
+import pydantic
+
 
 def higher(old, new):
     return max(old, new)
@@ -24,6 +26,39 @@ class State(TypedDict):
 
 
 @dataclass
+class DataState:
+    log: Annotated[list, operator.add]
+    total: Annotated[int, operator.add]
+    peak: Annotated[int, higher]
+    seen: Annotated[list, union]
+    facts: Annotated[dict, operator.or_]
+    last: str = ""
+
+
+class ModelState(pydantic.BaseModel):
+    log: Annotated[list, operator.add]
+    total: Annotated[int, operator.add]
+    peak: Annotated[int, higher]
+    seen: Annotated[list, union]
+    facts: Annotated[dict, operator.or_]
+    last: str = ""
+
+
+class Private(TypedDict):
+    log: Annotated[list, operator.add]
+    total: Annotated[int, operator.add]
+    notes: Annotated[list, operator.add]
+
+
+@dataclass
+class Context:
+    gain: int
+
+
+FLAGS = ("deferred", "fails", "commands", "private", "parameters")
+
+
+@dataclass
 class NodePlan:
     name: str
     writes: list
@@ -35,6 +70,8 @@ class NodePlan:
     back: str | None = None
     sends: str | None = None
     goto: str | None = None
+    flags: tuple = ()
+    """Some of `FLAGS`."""
 
 
 @dataclass
@@ -42,11 +79,14 @@ class Plan:
     entry: NodePlan
     nodes: list
     joins: list
-    persistence: bool | None = None
+    schema: type = State
 
     def features(self):
         found = {"join"} if self.joins else set()
+        found |= {self.schema.__name__} - {"State"}
+        found |= {"conditional entry"} if self.entry.branch or self.entry.sends else set()
         for node in [self.entry, *self.nodes]:
+            found |= set(node.flags)
             found |= {
                 name
                 for name in ("interrupts", "subgraph", "branch", "back", "sends", "goto")
@@ -76,6 +116,8 @@ def _plan(rng, prefix, depth):
             node.subgraph = _plan(rng, f"{name}_", depth + 1)
         elif rng.random() < 0.15:
             node.interrupts = rng.choice([1, 1, 2])
+        if not node.subgraph:
+            node.flags = tuple(flag for flag in FLAGS if rng.random() < 0.07)
         nodes.append(node)
 
     joins = []
@@ -97,28 +139,47 @@ def _plan(rng, prefix, depth):
             node.back = rng.choice(names[: index + 1])
         if names[index + 1 :] and rng.random() < 0.2 and names[-1] not in node.edges:
             node.edges.append(names[-1])
-    return Plan(entry, nodes, joins)
+    return Plan(entry, nodes, joins, rng.choice([State, State, DataState, ModelState]))
 
 
 def build(plan, lib, **compiling):
     """`lib` has StateGraph, Send, Command and interrupt."""
-    graph = lib.StateGraph(State)
+    graph = lib.StateGraph(plan.schema, context_schema=Context)
     for node in plan.nodes:
         action = build(node.subgraph, lib) if node.subgraph else _action(node, lib)
-        graph.add_node(node.name, action, destinations=(node.goto,) if node.goto else None)
+        graph.add_node(
+            node.name,
+            action,
+            destinations=(node.goto,) if node.goto else None,
+            defer="deferred" in node.flags,
+            input_schema=Private if "private" in node.flags else None,
+            error_handler=_recover if "fails" in node.flags else None,
+        )
     for node in [plan.entry, *plan.nodes]:
         for target in node.edges:
             graph.add_edge(node.name, target)
-        if node.branch or node.back or node.sends:
+        if node is plan.entry and (node.branch or node.sends):
+            graph.set_conditional_entry_point(_router(node, lib))
+        elif node.branch or node.back or node.sends:
             graph.add_conditional_edges(node.name, _router(node, lib))
     for sources, target in plan.joins:
         graph.add_edge(sources, target)
     return graph.compile(**compiling)
 
 
+def _recover(state):
+    return {"log": [f"recovered at {len(dict_of(state)['log'])}"]}
+
+
+def dict_of(state):
+    return state if isinstance(state, dict) else vars(state)
+
+
 def _action(node, lib):
-    def act(state):
-        size = len(state["log"])
+    def act(state, config, runtime):
+        size = len((state := dict_of(state))["log"])
+        if "fails" in node.flags and size % 2:
+            raise ValueError(node.name)
         answers = [
             lib.interrupt(f"{node.name}@{size}.{state['total']}#{at}")
             for at in range(node.interrupts)
@@ -132,6 +193,15 @@ def _action(node, lib):
         }
         update = {"log": [f"{node.name} saw {size}, {state['total']}, {answers}"]}
         update |= {key: values[key] for key in node.writes}
+        if "parameters" in node.flags:
+            update["log"] += [repr(runtime.context), config["configurable"].get("unit")]
+        if "private" in node.flags:
+            update["notes"] = [len(state.get("notes", ()))]
+        if "commands" in node.flags:
+            return [
+                lib.Command(update=update, goto=node.goto or ()),
+                lib.Command(update={"log": ["too"]}),
+            ]
         return lib.Command(update=update, goto=node.goto) if node.goto else update
 
     return act
@@ -139,7 +209,7 @@ def _action(node, lib):
 
 def _router(node, lib):
     def route(state):
-        size = len(state["log"])
+        size = len((state := dict_of(state))["log"])
         targets = (
             list(node.branch[(size + state["total"]) % len(node.branch)]) if node.branch else []
         )

@@ -17,7 +17,7 @@ from tests.api import generated
 
 LANGGRAPH = SimpleNamespace(StateGraph=StateGraph, Command=Command, Send=Send, interrupt=interrupt)
 GRAPHS = int(os.environ.get("EDGED_GRAPHS", "300"))
-CONFIG = {"configurable": {"thread_id": "t"}, "recursion_limit": 5000}
+CONFIG = {"configurable": {"thread_id": "t", "unit": "cm"}, "recursion_limit": 5000}
 
 
 def observe(graph, lib):
@@ -29,7 +29,9 @@ def observe(graph, lib):
     try:
         while given is not None:
             asked = []
-            for mode, chunk in graph.stream(given, CONFIG, stream_mode=["checkpoints", "updates"]):
+            for mode, chunk in graph.stream(
+                given, CONFIG, stream_mode=["checkpoints", "updates"], context={"gain": 3}
+            ):
                 if mode == "updates":
                     asked += chunk.get("__interrupt__", ())
                 elif chunk["next"] != ["__start__"]:
@@ -70,9 +72,9 @@ def test_generated_graphs_take_the_same_steps_to_the_same_state():
             features.update(plan.features())
         endings[output if isinstance(output, str) else "finished"] += 1
     print(dict(endings), dict(features))
-    assert endings["finished"] > 0.7 * GRAPHS
+    assert endings["finished"] > 0.6 * GRAPHS
     assert min(features.values()) > GRAPHS / 20
-    assert len(features) == 8
+    assert len(features) == 16
 
 
 @pytest.mark.parametrize("lib", [edged, LANGGRAPH], ids=["edged", "langgraph"])

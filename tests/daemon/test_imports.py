@@ -19,7 +19,8 @@ import edged
 @edged.tool(effect="read")
 def derive() -> str:
     """Only OpenSSL has scrypt. The vector is RFC 7914's first."""
-    import hashlib, shutil
+    import hashlib, shutil, structlog.stdlib, tempfile
+    structlog.stdlib.BoundLogger, tempfile.gettempdir()
     for kind in ("gztar", "bztar", "xztar"):
         shutil.make_archive(__file__, kind, __file__.rpartition("/")[0], "tools.py")
     return hashlib.scrypt(b"", salt=b"", n=16, r=1, p=1).hex()[:16]
@@ -29,6 +30,8 @@ UNUSED = {
     *("click", "rich", "importlib.metadata", "_ssl", "_hashlib", "_bz2", "_lzma"),
     *("numpy", "llama_cpp", "httpx2", "apprise", "aiomqtt", "prometheus_client"),
     *("serial", "can", "pymodbus", "gpiod", "smbus2", "rclpy", "jeepney", "dns"),
+    *("openai", "anthropic", "authlib", "opentelemetry", "edged.search", "edged.core.chat"),
+    *("tempfile", "structlog.stdlib", "edged.model.grammar"),
     *("edged.api", "edged.evals", "edged.setup", "edged.cli.group"),
 }
 TLS_CLIENT = """

@@ -104,7 +104,7 @@ def test_an_approval_cites_the_note_and_what_cured_it_last_time(daemon):
     daemon.ask("simulate", values={"lit": True})
     wait_for(lambda: not daemon.ask("status")["incidents"])
     found = daemon.json("search", "the lamp is not active")
-    assert found["incidents"][0]["cure"] == "relay.pulse duration=50ms"
+    assert found["incidents"][0]["cure"] == 'relay.pulse duration="50ms"'
 
 
 @pytest.mark.model

@@ -11,11 +11,10 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import msgspec
 
-from edged.core.chat import ChatReply, ChatRequest
 from edged.core.clock import Clock, format_duration
 from edged.core.data import Values, shorten
 from edged.core.errors import ModelError
@@ -25,12 +24,12 @@ from edged.core.waiting import await_to_end
 from edged.devices import board
 from edged.model import libraries
 from edged.model.files import cache
-from edged.model.local.messages import Failure, Setup, TextChunk, Texts, Vectors
 from edged.model.settings import ModelSettings
 
-Answer = TypeVar("Answer", Scores, Proposal, ChatReply, Vectors)
-AnyAnswer = Scores | Proposal | ChatReply | Vectors
-Request = Question | Turn | ChatRequest | Texts
+if TYPE_CHECKING:
+    from edged.core.chat import ChatReply, ChatRequest
+
+Answer = TypeVar("Answer")
 
 _OVERHEAD = 200 << 20
 """The bytes that a worker needs in addition to its model files."""
@@ -38,8 +37,6 @@ _MAX_THREADS = 4
 _THREADING = {"OPENBLAS_NUM_THREADS": "1", "GOMP_SPINCOUNT": "3000"}
 """By default a thread spins for milliseconds at each barrier. On a busy board, the thread that it
 waits for may need that very core."""
-
-_decode = msgspec.json.Decoder(AnyAnswer | TextChunk | Failure).decode
 
 
 def memory_needed(sizes: Iterable[int]) -> int:
@@ -111,8 +108,10 @@ class LocalModel:
         """
         return await self._ask(turn, Proposal, on_token)
 
-    async def chat(self, request: ChatRequest, on_token: Callable[[str], object]) -> ChatReply:
+    async def chat(self, request: "ChatRequest", on_token: Callable[[str], object]) -> "ChatReply":
         """Return the model's next message. `ChatModel` calls this. It raises as `score` does."""
+        from edged.core.chat import ChatReply
+
         reply = await self._ask(request, ChatReply, on_token)
         return msgspec.structs.replace(reply, model=self._settings.label)
 
@@ -127,7 +126,7 @@ class LocalModel:
         }
 
     async def _ask(
-        self, request: Request, kind: type[Answer], on_token: Callable[[str], object]
+        self, request: msgspec.Struct, kind: type[Answer], on_token: Callable[[str], object]
     ) -> Answer:
         async with self._lock:
             self._cancel_idle_timer()
@@ -153,7 +152,9 @@ class LocalModel:
             assert isinstance(answer, kind)
             return answer
 
-    async def _exchange(self, request: Request, on_token: Callable[[str], object]) -> AnyAnswer:
+    async def _exchange(self, request: msgspec.Struct, on_token: Callable[[str], object]) -> object:
+        from edged.model.local.messages import Failure, TextChunk, decode_reply
+
         self._check_board()
         if not self._process or self._process.returncode is not None:
             await self._start()
@@ -161,14 +162,13 @@ class LocalModel:
         assert process and process.stdin and process.stdout and process.stderr  # noqa: PT018
         process.stdin.write(msgspec.json.encode(request) + b"\n")
         while (line := await process.stdout.readline()).endswith(b"\n"):
-            match reply := _decode(line):
+            match reply := decode_reply(line):
                 case TextChunk():
                     on_token(reply.text)
                 case Failure():
                     raise ModelError(reply.message)
                 case _:
-                    answer: AnyAnswer = reply
-                    return answer
+                    return reply
         last_error = (
             (await process.stderr.read()).decode(errors="replace").strip().rpartition("\n")[2]
         )
@@ -186,6 +186,8 @@ class LocalModel:
         return self._settings.files()
 
     async def _start(self) -> None:
+        from edged.model.local.messages import Setup
+
         model, embedding = self._files()
         needed = memory_needed(path.stat().st_size for path in (model, embedding) if path)
         if (free := board.read_memory(self._root / "proc")[1]) < needed:

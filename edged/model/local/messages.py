@@ -1,6 +1,9 @@
 """The messages between the daemon and the model's process, other than those in `core`."""
 
-from msgspec import Struct
+from msgspec import Struct, json
+
+from edged.core.chat import ChatReply
+from edged.core.model import Proposal, Scores
 
 
 class Setup(Struct, frozen=True):
@@ -29,3 +32,6 @@ class TextChunk(Struct, frozen=True, tag=True):
 
 class Failure(Struct, frozen=True, tag=True):
     message: str
+
+
+decode_reply = json.Decoder(Scores | Proposal | ChatReply | Vectors | TextChunk | Failure).decode
