@@ -168,6 +168,32 @@ def test_watching_real_drivers_writes_nothing(board):
     print(board.shell(f"grep VmRSS /proc/{board.ask('status')['pid']}/status"))
 
 
+def test_a_systemd_credential_encrypts_the_store_and_it_converts_back(board):
+    def restart(settings):
+        board.shell(
+            f"mkdir -p /run/systemd/system/edged.service.d && printf '[Service]\\n{settings}\\n' >$_/key.conf && systemctl daemon-reload && systemctl restart edged"
+        )
+        return board.shell(
+            "head -c 6 /var/lib/edged/edged.db | grep -c SQLite", check=False
+        ), board.ask("runs")
+
+    runs = board.ask("runs")
+    board.shell(
+        "echo a-long-key >/root/key && systemd-creds encrypt --name=edged.store-key /root/key /etc/edged/store-key.cred"
+    )
+    assert restart("LoadCredentialEncrypted=edged.store-key:/etc/edged/store-key.cred") == (
+        "0",
+        runs,
+    )
+    board.shell("systemctl stop edged && edged decrypt --key-file /root/key")
+    assert (restart(""), board.ask("status")["store"]["lost"]) == (("1", runs), None)
+
+
+def test_sqlite_vec_searches_on_this_processor(board):
+    program = "import edged; m = edged.InMemoryStore(index=dict(embed=lambda t: [[len(x), 1] for x in t])); m.put([chr(97)], chr(98), 1); print(m.search([], query=chr(99))[0].score)"
+    assert float(board.shell(f"/usr/lib/edged/bin/python3 -c '{program}'")) == pytest.approx(1)
+
+
 def test_the_adapters_on_the_kernels_drivers(board):
     board.shell("systemctl stop edged")
     print(

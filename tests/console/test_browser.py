@@ -132,6 +132,23 @@ def test_text_from_a_board_stays_text_and_the_call_is_approved_as_shown(fleet, o
     assert board.ask("show", run=run["id"])["calls"][-1]["result"] == text
 
 
+def test_a_call_is_approved_with_a_change_and_only_by_the_button_that_says_so(fleet, open_page):
+    waiting_approval(board := fleet.enrolled("gate"))
+    with fleet.console() as address:
+        page = open_page(f"{address}boards/gate", "phone")
+        for button in ("Approve", "Approve with changes"):
+            page.goto(page.url.partition("/boards/")[0] + "/boards/gate")
+            page.get_by_text("Change the arguments").click()
+            page.get_by_label("duration").fill("20ms")
+            assert (fits(page), pulses(board)) == (True, 0)
+            page.get_by_role("button", name=button, exact=True).click()
+            shown = "nothing was done" if button == "Approve" else "main: escalated"
+            expect(page.locator("body")).to_contain_text(shown)
+    assert [one["args"] for one in board.ask("audit") if one["event"] == "intent"] == [
+        {"duration": "20ms"}
+    ]
+
+
 def test_by_its_socket_one_boards_waits_can_each_be_ended(fleet, serve, open_page, tmp_path):
     board = serve(shutil.copytree(SITE, tmp_path / "site") / "edged.yaml")
     runs = {

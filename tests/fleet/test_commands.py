@@ -171,7 +171,7 @@ async def test_a_command_does_not_work_again_after_a_restart(fleet):
 
 
 async def test_each_right_allows_its_own_operations_and_no_others(fleet):
-    look = {"status", "tools", "runs", "incidents", "approvals", "cases", "audit", "audit.verify", "why", "show", "follow", "history", "shape", "config.history", "keys"}  # fmt: skip
+    look = {"status", "tools", "runs", "incidents", "approvals", "cases", "audit", "audit.verify", "why", "search", "show", "follow", "history", "shape", "config.history", "keys"}  # fmt: skip
     wanted = {
         "viewer": look,
         "runner": look | {"run", "call", "do", "fork", "thread.copy", "cancel"},
@@ -408,7 +408,7 @@ def test_board_is_refused_by_each_command_that_would_act_on_this_machine(tmp_pat
         for name, one in cli.commands.items()
         if "board" not in [option.name for option in one.params]
     }
-    assert local == {"demo", "init", "import", "check", "doctor", "graph", "schema", "completion", "model", "eval", "promote", "serve", "safe", "fleet", "console"}  # fmt: skip
+    assert local == {"demo", "init", "import", "check", "doctor", "graph", "schema", "completion", "model", "eval", "promote", "serve", "safe", "fleet", "console", "encrypt", "decrypt"}  # fmt: skip
     assert "only on this machine" in edged("--board", "gate", "safe", cwd=tmp_path).stderr
     assert "it is empty" in edged("--board", "", "status", cwd=tmp_path).stderr
 
