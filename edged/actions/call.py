@@ -35,7 +35,7 @@ class Request:
     ask_after_blind_call: bool = False
     """With no `recheck`: ask a person before a write that follows a call that showed nothing."""
     may_pause: bool = False
-    """The tool may ask a question, and then runs again from its start, whatever its effect."""
+    """The tool may pause or run subgraphs. After a pause it runs again, whatever its effect."""
 
 
 @dataclass

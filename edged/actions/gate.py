@@ -269,7 +269,7 @@ class Gate:
         raise ToolError("interrupted", f"it was cut short{back}")
 
     async def _use_device(self, call: Call) -> Json:
-        token = current_scope.set(call.slot.tool_scope())
+        token = current_scope.set(call.slot.tool_scope(is_nested=call.request.may_pause))
         try:
             return await call.device.call(call.spec.name, call.args, call.timeout)
         finally:

@@ -89,11 +89,14 @@ class ChatModel:
         bound._one_call, bound._parse = not parallel_tool_calls, None
         return bound
 
-    def with_structured_output(self, schema: Any) -> Self:
+    def with_structured_output(
+        self, schema: Any, *, include_raw: bool = False, method: str | None = None
+    ) -> Self:
         """Return a copy whose answers are values of `schema`, in place of messages.
 
         `schema` is a Pydantic model, a dataclass, a `TypedDict` or a JSON Schema. An answer that
-        does not fit it raises an `EdgedError`.
+        does not fit it raises an `EdgedError`. With `include_raw`, it returns a dict of `raw`,
+        `parsed` and `parsing_error` instead. `method` has no effect: the answer is always a call.
         """
         bound = self.bind_tools([schema], tool_choice="any", parallel_tool_calls=False)
         [wanted] = bound._request.tools
@@ -109,7 +112,13 @@ class ChatModel:
                 cause = error if message.get("tool_calls") else f"it said {shorten(message.text)!r}"
                 raise ModelError(f"the model's answer is no {wanted.name}: {cause}") from None
 
-        bound._parse = parse
+        def with_raw(message: Message) -> Values:
+            try:
+                return {"raw": message, "parsed": parse(message), "parsing_error": None}
+            except ModelError as error:
+                return {"raw": message, "parsed": None, "parsing_error": error}
+
+        bound._parse = with_raw if include_raw else parse
         return bound
 
     def invoke(self, messages: Any, config: object = None) -> Any:

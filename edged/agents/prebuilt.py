@@ -30,7 +30,8 @@ def create_react_agent(
         model: A `ChatModel`, or anything that one can be made from.
         tools: As for `ToolNode`, or a `ToolNode`.
         prompt: The system message, or a function from the state to all the model's messages.
-        response_format: A schema. The model then fills it in, under `structured_response`.
+        response_format: A schema, or a prompt and a schema. The model fills it in, under
+            `structured_response`.
         state_schema: A state that has `messages`.
         context_schema: As for `StateGraph`.
         options: Those of `compile`, such as `checkpointer`, `policy` and `name`.
@@ -39,7 +40,10 @@ def create_react_agent(
     node = tools if isinstance(tools, ToolNode) else ToolNode(tools)
     offered = list(node.tools_by_name.values())
     bound = chat.bind_tools(offered) if offered else chat
-    direct = {one.name for one in offered if getattr(one, "return_direct", False)}
+    direct = {one.name for one in offered if one.return_direct}
+    closing = []
+    if isinstance(response_format, tuple):
+        closing, response_format = [SystemMessage(response_format[0])], response_format[1]
     last = END if response_format is None else "generate_structured_response"
 
     async def agent(state: Any) -> dict[str, Any]:
@@ -48,10 +52,15 @@ def create_react_agent(
             messages = [*first, *_messages(state)]
         else:
             messages = listed(await UserFunction(prompt)(state))
-        return {"messages": [await bound.ainvoke(messages)]}
+        answer = await bound.ainvoke(messages)
+        if name := options.get("name"):
+            answer.name = name
+        return {"messages": [answer]}
 
     async def structure(state: Any) -> dict[str, Any]:
-        answer = await chat.with_structured_output(response_format).ainvoke(_messages(state))
+        answer = await chat.with_structured_output(response_format).ainvoke(
+            [*closing, *_messages(state)]
+        )
         return {"structured_response": answer}
 
     def after_tools(state: Any) -> str:

@@ -7,6 +7,7 @@ from edged.actions import approvals
 from edged.agents.conversion import as_tool
 from edged.api.blocking import block_on_callers_loop
 from edged.api.messages import (
+    AIMessage,
     Message,
     ToolMessage,
     as_message,
@@ -15,14 +16,14 @@ from edged.api.messages import (
     role_of,
     tool_calls_of,
 )
-from edged.api.open_tools import OpenTool, current_call
+from edged.api.open_tools import current_call
 from edged.api.tools import Invokable
 from edged.core.data import Values, as_text
 from edged.core.errors import InDoubt, Invalid, ToolError, suggest
 from edged.core.journal import current_scope
 from edged.graph import Command
 
-_SKIPPED = "Error: it was not called, since an earlier call that it may depend on failed"
+_SKIPPED = "it was not called, since an earlier call that it may depend on failed"
 
 
 class ToolNode:
@@ -54,6 +55,10 @@ class ToolNode:
         """Its tools."""
         if len(self.tools_by_name) < len(tools):
             raise Invalid("two of the tools have the same name")
+        if isinstance(handle_tool_errors, type | tuple):
+            raise Invalid(
+                "an exception's class is not saved, so give handle_tool_errors a function"
+            )
         self._handling, self._key = handle_tool_errors, messages_key
 
     def invoke(self, state: Any, config: object = None) -> Any:
@@ -63,6 +68,8 @@ class ToolNode:
     async def ainvoke(self, state: Any, config: object = None) -> Any:
         """Like `invoke`, for use in a coroutine."""
         messages = _messages_of(state, self._key)
+        if all(isinstance(one, Mapping) and one.get("type") == "tool_call" for one in messages):
+            messages, state = [AIMessage(tool_calls=messages)], {}  # from a `Send`
         answers = (one for one in reversed(messages) if role_of(as_message(one)) == "assistant")
         if (last := next(answers, None)) is None:
             raise Invalid(f"the node '{self.name}' was given no message from a model")
@@ -71,12 +78,17 @@ class ToolNode:
         results, is_stopped = list[Any](), False
         for call in tool_calls_of(as_message(last)):
             tool = self.tools_by_name.get(call["name"])
-            writes = bool(tool and not isinstance(tool, OpenTool) and tool.spec.effect != "read")
-            if is_stopped and writes:
-                results.append(_reply(call, _SKIPPED, "error"))
-                continue
-            results.append(result := await self._make(tool, call, state))
-            is_stopped |= writes and isinstance(result, Message) and result.status == "error"
+            writes = bool(tool and tool.spec.effect != "read")
+            try:
+                if is_stopped and writes:
+                    raise ToolError("denied", _SKIPPED)
+                results.append(await self._make(tool, call, state))
+            except ToolError as error:
+                results.append(_reply(call, self._told(error, tool), "error"))
+                is_own_error = (
+                    tool and not tool.is_declared and error.code in ("invalid", "rejected")
+                )
+                is_stopped |= writes and not is_own_error
         if is_langchain_message(last):
             from edged.api.langchain import to_langchain
 
@@ -94,9 +106,8 @@ class ToolNode:
             if not tool:
                 nearest = suggest(call["name"], self.tools_by_name)
                 raise ToolError("invalid", f"no tool '{call['name']}'{nearest}")
-            result = await tool.make_call(call["args"])
-        except ToolError as error:
-            return _reply(call, self._told(error, tool), "error")
+            args = call["args"] if current_scope.get(None) else _outside_a_graph(tool, call["args"])
+            result = await tool.make_call(args)
         finally:
             current_call.reset(token)
         if isinstance(result, Command):
@@ -109,9 +120,8 @@ class ToolNode:
 
     def _told(self, error: ToolError, tool: Invokable | None) -> str:
         handling = self._handling
-        is_a_bug = error.code == "internal" or (
-            isinstance(tool, OpenTool) and error.code == "rejected"
-        )
+        has_raised = tool and not tool.is_declared and error.code == "rejected"
+        is_a_bug = error.code == "internal" or has_raised
         if isinstance(error, InDoubt) or handling is False or (handling is None and is_a_bug):
             raise error
         if callable(handling):
@@ -123,6 +133,12 @@ def tools_condition(state: Any, messages_key: str = "messages") -> Literal["tool
     """A conditional edge: to the node `tools` if the last message asks for a call, or to `END`."""
     last = as_message(_messages_of(state, messages_key)[-1])
     return "tools" if tool_calls_of(last) else "__end__"
+
+
+def _outside_a_graph(tool: Invokable, args: Values) -> Values:
+    if tool.is_declared and tool.spec.effect != "read":
+        raise Invalid(f"a model's call of {tool.name} needs a policy; run the node in a graph")
+    return tool.checked(args)
 
 
 def _messages_of(state: Any, key: str) -> list[Any]:

@@ -11,7 +11,7 @@ from edged.api.config import count_of, nodes_named
 from edged.api.layout import Layout
 from edged.api.nodes import Branch, PythonNode, literal_returns
 from edged.api.parameters import UserFunction
-from edged.api.policies import policy_of
+from edged.api.policies import NO_POLICY, policy_of
 from edged.api.schemas import Schema, StateFormat, is_schema
 from edged.api.tools import Tool
 from edged.core.data import Values
@@ -248,7 +248,7 @@ class StateGraph(Generic[State]):
         interrupt_after: Sequence[str] | None = (),
         name: str = "graph",
         model: Model | None = None,
-        policy: Sequence[Values] = (),
+        policy: Sequence[Values] | None = None,
         store: Any = None,
     ) -> CompiledGraph[State]:
         """Check the graph, and return a `CompiledGraph` that can run.
@@ -305,7 +305,7 @@ class StateGraph(Generic[State]):
             else "invocation",
         )
         check(graph)
-        rules = policy_of(policy or (), Tool.specs)
+        rules = NO_POLICY if policy is None else policy_of(policy, Tool.specs)
         return CompiledGraph(
             Layout(graph, nodes, form, self._inputs, self._outputs),
             checkpointer if isinstance(checkpointer, Store) else None,

@@ -68,7 +68,7 @@ class Message(dict[str, Any]):
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> Values:
-        return {"type": "is-instance", "cls": cls}
+        return {"type": "any"}
 
     @property
     def text(self) -> str:

@@ -13,6 +13,8 @@ from edged.core.errors import Invalid, Place, suggest
 from edged.core.tools import ToolSpec
 from edged.syntax import Item, Schema, parse
 
+NO_POLICY = Policy()
+
 _LEAST_STRICT_FIRST = ("allow", "ask", "deny")
 _ALLOW_ALL = parse(Item.of({"tools": "*", "action": "allow", "model": True}, Place("policy")), Rule)
 
@@ -63,13 +65,13 @@ def has_limit(policy: Policy) -> bool:
 def within(outer: Policy, inner: Policy) -> Policy:
     """The policy inside a subgraph. Its own rules can forbid more, but never allow more."""
     if not inner.rules:
-        return outer
+        return inner if outer is NO_POLICY else outer
     return _CombinedPolicy(outer=outer, inner=Policy(rules=(*inner.rules, _ALLOW_ALL)))
 
 
 def for_undeclared(policy: Policy) -> Policy:
     """A program from LangGraph has no policy, and no one at hand to approve each of its calls."""
-    return Policy(rules=(_ALLOW_ALL,)) if type(policy) is Policy and not policy.rules else policy
+    return Policy(rules=(_ALLOW_ALL,)) if policy is NO_POLICY else policy
 
 
 class _CombinedPolicy(Policy, frozen=True, kw_only=True):

@@ -5,9 +5,10 @@ import inspect
 import operator
 import typing
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from msgspec import UNSET
+from typing_extensions import TypedDict  # before Python 3.12, Pydantic refuses typing's
 
 from edged.api import values
 from edged.api.messages import REMOVE_ALL_MESSAGES, Message, restored

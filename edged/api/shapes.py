@@ -1,5 +1,6 @@
 """A program's types as JSON Schemas, and JSON data as those types."""
 
+import typing
 from typing import Any
 
 import msgspec
@@ -13,12 +14,11 @@ from edged.model.schemas import inlined
 def schema_of(hint: Any) -> Values:
     """`Annotated[int, "text"]` describes a value, as it does in LangChain."""
     try:
-        schema = (
-            _own_schema(hint)
-            if is_pydantic(hint)
-            else msgspec.json.schema(hint, schema_hook=_own_schema)
-        )
-    except (TypeError, NotImplementedError) as error:
+        if adapter := _adapter_of(hint):
+            schema = adapter.json_schema()
+        else:
+            schema = msgspec.json.schema(hint, schema_hook=_own_schema)
+    except (TypeError, RuntimeError) as error:
         raise Invalid(f"a model cannot fill {hint!r:.80}: {error}") from None
     notes = [one for one in getattr(hint, "__metadata__", ()) if isinstance(one, str)]
     return inlined(schema) | ({"description": notes[0]} if notes else {})
@@ -26,10 +26,28 @@ def schema_of(hint: Any) -> Values:
 
 def converted(value: Json, hint: Any) -> Any:
     """Raises `ValueError` if it does not fit."""
+    if adapter := _adapter_of(hint):
+        return adapter.validate_python(value)
     try:
         return msgspec.convert(value, hint, dec_hook=lambda kind, one: kind.model_validate(one))
     except msgspec.ValidationError as error:
         raise ValueError(str(error)) from None
+
+
+def is_of_pydantic(hint: Any) -> bool:
+    """Whether it has a model or a constraint that only Pydantic understands."""
+    is_constraint = type(hint).__module__.startswith(
+        ("pydantic.fields", "pydantic.types", "annotated_types")
+    )
+    return is_pydantic(hint) or is_constraint or any(map(is_of_pydantic, typing.get_args(hint)))
+
+
+def _adapter_of(hint: Any) -> Any:
+    if not is_of_pydantic(hint):
+        return None
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(hint)
 
 
 def _own_schema(kind: Any) -> Values:

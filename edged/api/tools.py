@@ -12,16 +12,21 @@ from edged.api.node_functions import await_or_block
 from edged.api.session import DEVICE, current_session
 from edged.api.workers import call_user, workers
 from edged.core.data import Values
-from edged.core.errors import Invalid
+from edged.core.errors import Invalid, ToolError
 from edged.core.journal import current_scope
 from edged.core.tools import Effect, ToolSpec
 from edged.devices import FunctionTool
+from edged.syntax import Fields
 
 
 class Invokable:
     """The methods of LangChain's tools."""
 
     spec: ToolSpec
+    is_declared = True
+    """Whether its author has said what effect it has."""
+    return_direct = False
+    """Whether a prebuilt agent ends with its result."""
 
     @property
     def name(self) -> str:
@@ -31,11 +36,24 @@ class Invokable:
     def description(self) -> str:
         return self.spec.description
 
-    def invoke(self, given: Mapping[str, Any], config: object = None) -> Any:
+    @property
+    def args(self) -> Values:
+        return self.spec.args
+
+    def checked(self, args: Values) -> Values:
+        """With their defaults. This is for a call that does not pass the gate."""
+        try:
+            return Fields(self.spec.args, "argument").complete(args)
+        except Invalid as error:
+            raise ToolError("invalid", error.message, sent=False) from None
+
+    def invoke(self, given: Mapping[str, Any] | str, config: object = None) -> Any:
         """With its arguments, return its result. With a model's whole call, a `ToolMessage`."""
         return block_on_callers_loop(self.ainvoke(given))
 
-    async def ainvoke(self, given: Mapping[str, Any], config: object = None) -> Any:
+    async def ainvoke(self, given: Mapping[str, Any] | str, config: object = None) -> Any:
+        if isinstance(given, str):
+            given = dict(zip(self.spec.args, [given], strict=False))
         if given.get("type") != "tool_call":
             return await self.make_call(dict(given))
         result = await self.make_call(given["args"])
@@ -53,8 +71,6 @@ class Tool(Invokable, FunctionTool):
 
     specs: ClassVar[dict[str, list[ToolSpec]]] = {}
     """The specs of every tool defined so far, by name. They catch a misspelt name in a policy."""
-    is_declared = True
-    """Whether its author has said what effect it has."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         function = inspect.unwrap(self)
@@ -85,17 +101,28 @@ def tool(function: Callable[..., Any], /) -> Tool: ...
 
 @overload
 def tool(
-    *, effect: Effect | None = None, timeout: float | None = None, resource: str | None = None
-) -> Callable[[Callable[..., Any]], Tool]: ...
-
-
-def tool(
-    function: Callable[..., Any] | None = None,
+    function: str | None = None,
     /,
     *,
     effect: Effect | None = None,
     timeout: float | None = None,
     resource: str | None = None,
+    description: str | None = None,
+    return_direct: bool = False,
+    parse_docstring: bool = False,
+) -> Callable[[Callable[..., Any]], Tool]: ...
+
+
+def tool(
+    function: Callable[..., Any] | str | None = None,
+    /,
+    *,
+    effect: Effect | None = None,
+    timeout: float | None = None,
+    resource: str | None = None,
+    description: str | None = None,
+    return_direct: bool = False,
+    parse_docstring: bool = False,
 ) -> Tool | Callable[[Callable[..., Any]], Tool]:
     """Mark a function as a tool: something that reads or changes a device.
 
@@ -126,13 +153,16 @@ def tool(
 
     Args:
         function: With a bare `@tool`, as in LangChain, the function. It counts as unrepeatable, and
-            a graph that has no policy lets it run.
+            a graph that has no policy lets it run. Text in its place is the tool's name.
         effect: `read` changes nothing. `idempotent` is a write that is safe to repeat after a
             crash. `unrepeatable` is a write that edged never repeats: after a crash it is in doubt
             until someone resolves it.
         timeout: The time limit for one call, in seconds: 60, or an hour with no `effect`.
         resource: The name of the argument that says what the tool acts on, such as `unit`. Limits
             and doubts then apply to each value of that argument separately.
+        description: In place of the docstring.
+        return_direct: A prebuilt agent ends with its result.
+        parse_docstring: A model is shown the whole docstring, with its arguments' meanings.
 
     Returns:
         A decorator. The function's annotations become the schemas of its arguments, and the first
@@ -142,17 +172,22 @@ def tool(
         Invalid: `effect` is unknown, or `resource` is not an argument of the function.
     """
 
-    def decorate(function: Callable[..., Any]) -> Tool:
-        if effect is None:
-            from edged.api.open_tools import OpenTool
+    def decorate(given: Callable[..., Any]) -> Tool:
+        from edged.api.open_tools import OpenTool
 
-            return OpenTool(function, timeout)
-        made = Tool(function, effect, 60 if timeout is None else timeout, resource)
-        made.register(function)
+        named = {
+            "name": function if isinstance(function, str) else None,
+            "description": description,
+        }
+        labels = {key: text for key, text in named.items() if text}
+        if effect and not (labels or parse_docstring or OpenTool.is_needed_for(given)):
+            made = Tool(given, effect, 60 if timeout is None else timeout, resource)
+            made.register(given)
+        else:
+            made = OpenTool(given, timeout, effect, resource, **labels)
+        made.return_direct |= return_direct
         return made
 
     if resource and not effect:
         raise Invalid("a tool that has a 'resource' needs an 'effect' too")
-    if function is not None and not callable(function):
-        raise Invalid(f"a tool is named after its function, so leave out {function!r:.60}")
-    return decorate if function is None else decorate(function)
+    return decorate if function is None or isinstance(function, str) else decorate(function)

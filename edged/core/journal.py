@@ -137,6 +137,10 @@ class Scope:
     def latest_slot(self) -> "Slot":
         return Slot(self, self._latest)
 
+    def nested(self, prefix: str) -> "Scope":
+        """For a tool that may do all that its caller may, under numbers of its own."""
+        return Scope(self.journal, self.path, closing=self.closing, prefix=prefix)
+
     @contextmanager
     def as_current(self) -> Iterator[None]:
         token = current_scope.set(self)
@@ -196,13 +200,13 @@ class Slot:
     def last(self) -> e.SlotEntry | None:
         return entries[-1] if (entries := self.entries) else None
 
-    def tool_scope(self) -> Scope:
+    def tool_scope(self, *, is_nested: bool = False) -> Scope:
         """The scope for what a tool does.
 
         It has its own numbers, because a rerun skips the tool.
         """
-        scope = self.scope
-        return Scope(self.journal, self.task, closing=scope.closing, prefix=f"{self.ordinal}.")
+        scope, prefix = self.scope, f"{self.ordinal}."
+        return scope.nested(prefix) if is_nested else Scope.nested(scope, prefix)
 
     def pause(self, kind: e.PauseKind, value: Json, timeout: float | None = None) -> NoReturn:
         until = None if timeout is None else self.journal.clock.now() + timeout

@@ -222,8 +222,9 @@ class Task(Scope):
         arg: Json = UNSET,
         *,
         closing: bool = False,
+        prefix: str = "",
     ):
-        super().__init__(engine.journal, path, closing=closing)
+        super().__init__(engine.journal, path, closing=closing, prefix=prefix)
         self.engine = engine
         self.node = node
         self.arg = arg
@@ -233,6 +234,13 @@ class Task(Scope):
         self.carried: Values = {}
         """State of its subgraphs that must be kept for their next invocation."""
         self._subgraphs = 0
+
+    def nested(self, prefix: str) -> "Task":
+        inner = Task(
+            self.engine, self.node, self.path, self.arg, closing=self.closing, prefix=prefix
+        )
+        inner.carried = self.carried
+        return inner
 
     def clean(self, update: Mapping[str, Json]) -> Values:
         """Check an update, and return it as it will be stored."""
@@ -249,7 +257,8 @@ class Task(Scope):
     @property
     def next_namespace(self) -> str:
         """The namespace of the next subgraph that this task runs."""
-        return f"{self.path}~{self._subgraphs}" if self._subgraphs else self.path
+        is_first = not (self._prefix or self._subgraphs)
+        return self.path if is_first else f"{self.path}~{self._prefix}{self._subgraphs}"
 
     async def subgraph(self, graph: Graph, update: Mapping[str, Json]) -> RunningGraph:
         """Run `graph` to its end inside this task. An error that ended it is raised here."""

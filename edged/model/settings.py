@@ -85,6 +85,8 @@ class ModelSettings(Spec, frozen=True, kw_only=True):
                     raise ValueError(f"'{key}' needs a 'url'")
         elif self.path or (self.embedding and not self.fallback):
             raise ValueError("'url' goes with 'name', which is the server's name for its model")
+        if self.key_env and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key_env):
+            raise ValueError("'key_env' is the name of a variable, such as OPENAI_API_KEY")
         if self.key_file and self.key_env:
             raise ValueError("give 'key_file' or 'key_env', and not both")
         is_signed_in = self.auth.header or self.auth.username or self.auth.token_url

@@ -65,7 +65,7 @@ class Store:
         key: str | None = None,
         index: Mapping[str, Any] | None = None,
     ):
-        if key is not None and not (key and key.isprintable()):
+        if key is not None and not (isinstance(key, str) and key and key.isprintable()):
             raise StoreError("a store's key is one line of text", code="key")
         self.clock = clock or Clock()
         with ExitStack() as stack:

@@ -1,6 +1,7 @@
 """What search by meaning needs: which texts of a value count, and their vectors."""
 
 import math
+import re
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -51,6 +52,9 @@ class Index:
 
 def _texts(value: Json, fields: Sequence[str]) -> list[str]:
     """A field is `$` for the whole value, or a path such as `title` or `steps[*].text`."""
+    for one in fields:
+        if re.search(r"[\[\]{}]", one.replace("[*]", "")):
+            raise Invalid(f"'{one}' is no field; write a path such as title or steps[*].text")
     paths = ([] if one == "$" else one.replace("[*]", ".*").split(".") for one in fields)
     found = (one for path in paths for one in _at(value, path) if one not in (None, ""))
     return [one if isinstance(one, str) else as_text(one) for one in found]

@@ -149,7 +149,7 @@ def test_the_model_hears_of_its_own_mistakes_and_a_failed_write_stops_the_later_
         " the argument 'a' must",
         " the argument 'millili",
         " it was not called, si",
-        "2",
+        " it was not called, si",
     ]
     assert doses == []
 
@@ -336,3 +336,86 @@ async def test_a_sites_tool_keeps_the_sites_policy_and_is_called_once_across_a_r
         {"duration": "40ms"},
         {"duration": "20ms"},
     )
+
+
+ALLOW = [{"tools": "*", "action": "allow", "model": True}]
+
+
+def test_an_agent_inside_a_tool_asks_through_the_outer_graph_and_writes_once():
+    inner = create_react_agent(
+        ScriptedModel(("dose", {"tank": "a", "millilitres": 1}), "Dosed."), [dose]
+    )
+
+    def delegate(request: str) -> str:
+        return inner.invoke({"messages": request})["messages"][-1].content + interrupt("More?")
+
+    graph = agent(
+        ("add", {"a": 1}), ("delegate", {"request": "Dose"}), "Done.", tools=[add, delegate]
+    )
+    assert graph.invoke(ASK, CONFIG)["__interrupt__"][0].value["tool"] == "python.dose"
+    assert graph.invoke(Command(resume=True), CONFIG)["__interrupt__"][0].value == "More?"
+    list(
+        graph.stream(
+            Command(resume=" No."), CONFIG, stream_mode=["debug", "values"], subgraphs=True
+        )
+    )
+    assert (said(graph.get_state(CONFIG).values), doses) == (
+        ["2", "Dosed. No.", "Done."],
+        [("a", 1)],
+    )
+
+
+def test_the_policy_sees_a_default_and_pydantics_constraints_hold():
+    @tool
+    def wipe(
+        force: bool = True,
+        days: int = pydantic.Field(3, le=5),
+        keep: list[str] = pydantic.Field(default_factory=list),  # noqa: B008
+    ):
+        return [force, days, keep]
+
+    rules = [{"tools": "python.wipe", "args": {"force": {"const": True}}, "action": "deny"}, *ALLOW]
+    graph = graph_of(ToolNode([wipe]), policy=rules)
+    given = {}, {"force": False, "days": 500}, {"force": False}
+    results = [
+        graph.invoke(calling(("wipe", args)), CONFIG)["messages"][-1].content[:14] for args in given
+    ]
+    assert results == ["Error (denied)", "Error (invalid", "[false, 3, []]"]
+
+
+def test_a_model_cannot_fill_an_injected_parameter_of_a_declared_tool():
+    @tool("count", effect="read")
+    def length(messages: Annotated[list, InjectedState("messages")], config: edged.RunnableConfig):
+        return [len(messages), config["configurable"]["thread_id"]]
+
+    state = graph_of(ToolNode([length])).invoke(calling(("count", {"messages": []})), CONFIG)
+    assert (said(state), length.args) == (['[1, "t"]'], {})
+
+
+def test_outside_a_graph_a_tool_node_checks_arguments_and_makes_no_declared_write():
+    node = ToolNode([add, dose])
+    [reply] = node.invoke(calling(("add", {"a": "lots"})))["messages"]
+    with pytest.raises(edged.EdgedError, match="needs a policy"):
+        node.invoke(calling(("dose", {"tank": "a", "millilitres": 1})))
+    assert (reply.status, doses) == ("error", [])
+
+
+def test_an_empty_policy_is_still_a_policy():
+    assert "__interrupt__" in agent(("add", {"a": 1}), policy=[]).invoke(ASK, CONFIG)
+
+
+def test_a_langchain_tool_gets_the_config_and_hands_off_to_the_parent():
+    from langchain_core import runnables, tools
+
+    @tools.tool
+    def transfer(state: Annotated[MessagesState, InjectedState], config: runnables.RunnableConfig):
+        """Hand over."""
+        note = "user", f"{config['configurable']['thread_id']} {len(state['messages'])}"
+        return Command(goto="other", update={"messages": [note]}, graph=Command.PARENT)
+
+    builder = StateGraph(MessagesState).add_node("other", lambda _: {"messages": "taken"})
+    builder.add_node("first", create_react_agent(ScriptedModel(("transfer", {})), [transfer]))
+    assert said(builder.add_edge(START, "first").compile(Store()).invoke(ASK, CONFIG)) == [
+        "t 2",
+        "taken",
+    ]

@@ -12,6 +12,17 @@ from edged.devices.secrets import MASK
 from edged.model.remote.failures import Transient
 from edged.model.settings import ModelSettings
 
+_PLAIN_HEADERS = {
+    "accept",
+    "accept-encoding",
+    "anthropic-version",
+    "cache-control",
+    "connection",
+    "content-length",
+    "content-type",
+    "host",
+    "user-agent",
+}
 _EARLY = 30
 """Seconds before its end at which a token is replaced."""
 
@@ -30,9 +41,9 @@ class Credentials(httpx2.Auth):
     async def async_auth_flow(
         self, request: httpx2.Request
     ) -> AsyncGenerator[httpx2.Request, httpx2.Response]:
-        # A maker's client adds keys from the environment, which may be for another server.
-        for name in ("Authorization", "X-Api-Key"):
-            request.headers.pop(name, None)
+        # A maker's client adds headers from the environment, which may be for another server.
+        for name in set(request.headers) - _PLAIN_HEADERS:
+            del request.headers[name]
         had_token = self._clock.now() < self._expires
         request.headers.update(await self._headers())
         if (yield request).status_code == 401 and had_token:

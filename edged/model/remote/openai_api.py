@@ -72,7 +72,8 @@ def _take_call(part: Values, draft: Draft) -> None:
     """Some servers give every call the index 0, or none, and some repeat an id as empty text."""
     index, given, function = part.get("index"), part.get("id"), part.get("function") or {}
     call = draft.calls.setdefault(index, DraftCall())
-    if given and call.id and given != call.id and function.get("name"):
+    name = function.get("name")
+    if name and call.name and (name != call.name or (given and given != call.id)):
         draft.calls = {object() if key == index else key: one for key, one in draft.calls.items()}
         call = draft.calls[index] = DraftCall()
     call.id, call.name = call.id or str(given or ""), call.name or str(function.get("name") or "")

@@ -196,6 +196,7 @@ async def test_a_captive_portal_is_an_error(api, body):
 async def test_each_kind_of_credential_is_sent_and_none_from_the_environment(api, monkeypatch):
     for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
         monkeypatch.setenv(name, "ambient")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "api-key: ambient")
     monkeypatch.setenv("KEY", "k")
     own = {"openai": {"authorization": "Bearer k"}, "anthropic": {"x-api-key": "k"}}[api]
     for settings, wanted in [
@@ -293,6 +294,15 @@ async def test_calls_are_told_apart_in_the_dialects_of_ollama_and_qwen():
         assert [[one.id for one in (await ask(model)).calls] for _ in range(2)] == [
             ["a", "b"],
             ["a"],
+        ]
+
+
+async def test_two_calls_with_no_index_and_no_id_do_not_run_together():
+    parts = [{"function": {"name": "on"}}, {"function": {"name": "off", "arguments": '{"z": 1}'}}]
+    async with served("openai", chunks({"tool_calls": parts})) as (model, _):
+        assert [(one.name, one.args) for one in (await ask(model)).calls] == [
+            ("on", {}),
+            ("off", {"z": 1}),
         ]
 
 
