@@ -150,6 +150,7 @@ class OpenTool(Tool):
             if name in schema.get("required", ())
             else self._with_default(name, one, one.get("default", UNSET), None)
             for name, one in schema.get("properties", {}).items()
+            if name not in self._sources
         }
 
     def _with_default(
