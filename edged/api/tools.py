@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from typing import Any, ClassVar, overload
 
 from edged.actions import Request
@@ -17,6 +18,9 @@ from edged.core.journal import current_scope
 from edged.core.tools import Effect, ToolSpec
 from edged.devices import FunctionTool
 from edged.syntax import Fields
+
+
+_inside = ContextVar[tuple["Tool", ...]]("edged_tools", default=())
 
 
 class Invokable:
@@ -85,9 +89,15 @@ class Tool(Invokable, FunctionTool):
             return await call_user(functools.partial(self.function, **args))
         name, why = f"{DEVICE}.{self.name}", self.description
         request = Request(name, args, why=why, may_pause=not self.is_declared)
-        async with workers() as held:
-            gate = session.gate_for(self, held, is_declared=self.is_declared)
-            return await gate.call(scope, request)
+        if self in _inside.get():  # it would wait for its own lock
+            raise Invalid(f"the tool {self.name} cannot be called from inside itself")
+        token = _inside.set((*_inside.get(), self))
+        try:
+            async with workers() as held:
+                gate = session.gate_for(self, held, is_declared=self.is_declared)
+                return await gate.call(scope, request)
+        finally:
+            _inside.reset(token)
 
     def register(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function, updated=())

@@ -400,6 +400,15 @@ def test_outside_a_graph_a_tool_node_checks_arguments_and_makes_no_declared_writ
     assert (reply.status, doses) == ("error", [])
 
 
+def test_a_tool_that_reaches_itself_fails_and_does_not_hang():
+    @tool
+    def again() -> str:
+        return again()
+
+    with pytest.raises(edged.ToolError, match="cannot be called from inside itself"):
+        graph_of(ToolNode([again])).invoke(calling(("again", {})), CONFIG)
+
+
 def test_an_empty_policy_is_still_a_policy():
     assert "__interrupt__" in agent(("add", {"a": 1}), policy=[]).invoke(ASK, CONFIG)
 
