@@ -34,7 +34,7 @@ from edged.api.nodes import ParentCommand
 from edged.api.parameters import NodeError, Runtime, get_config, get_runtime
 from edged.api.reducers import MessagesState, add_messages
 from edged.api.snapshots import Interrupt, PregelTask, StateSnapshot
-from edged.api.tools import tool
+from edged.api.tool_decorator import tool
 from edged.api.tracing import export_traces
 from edged.api.values import Overwrite
 from edged.core.entries import Send

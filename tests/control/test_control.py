@@ -40,6 +40,7 @@ def test_only_users_own_data_is_untyped():
         *(("run", "inputs"), ("run", "metadata"), ("call", "args"), ("fork", "update")),
         *(
             ("answer", "value"),
+            ("approve", "changes"),
             ("resolve", "result"),
             ("simulate", "values"),
             ("simulate", "return"),

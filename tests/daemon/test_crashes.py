@@ -1,6 +1,7 @@
 """A real daemon, killed at each point of the gate. Effects are counted on the wire."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -179,6 +180,7 @@ def test_a_pulse_that_a_kill_interrupted_ends_with_no_site_file_or_store_to_go_b
 ):
     pulsing.kill()
     pulsing.site.write_text(pulsing.site.read_text() + "devices: [oops\n")
+    shutil.rmtree(tmp_path / "elsewhere" / "versions")
     (tmp_path / "elsewhere" / "edged.db").write_text("not a database")
     assert levels(tmp_path) == "10"
     assert (edged("-c", pulsing.site, command).returncode, levels(tmp_path)) == (

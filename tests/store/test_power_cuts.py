@@ -16,6 +16,7 @@ from edged.store.encryption import CREDENTIAL, is_encrypted
 from tests.support.site import one_call
 
 SECTOR = 512
+CIPHER_VFS = "multipleciphers-recording"
 DOSES = one_call(
     'for_each: "{{ range(1, 9) }}", call: controller.dose, with: {batch: "{{ item }}"}'
 )
@@ -66,9 +67,12 @@ def disk_after(events, survival, rng):
 
 @pytest.fixture
 def vfs():
-    recording = RecordingVfs()
+    default, recording = apsw.vfs_names()[0], RecordingVfs()
     yield recording
+    if CIPHER_VFS in apsw.vfs_names():  # it points into the recording one
+        apsw.unregister_vfs(CIPHER_VFS)
     recording.unregister()
+    apsw.set_default_vfs(default)
 
 
 @pytest.mark.slow
@@ -83,7 +87,7 @@ async def test_no_action_lacks_its_intent_after_a_power_cut(
     if key:
         (tmp_path / CREDENTIAL).write_text(key)
         monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
-        above = partial(apsw.Connection, vfs="multipleciphers-recording")
+        above = partial(apsw.Connection, vfs=CIPHER_VFS)
         monkeypatch.setattr(apsw, "Connection", above)
     monkeypatch.setitem(
         database.WRITER_PRAGMAS, "wal_autocheckpoint", 30
