@@ -97,7 +97,7 @@ clean:
 # Without it, the test of traces against a real receiver is skipped.
 .tools/bin/otel-tui: .tools/bin/llama-server
 	@command -v otel-tui >/dev/null || ! command -v micromamba >/dev/null || \
-		micromamba $(if $(wildcard .tools/conda-meta),install,create) --quiet --yes \
+		micromamba $$([ -d .tools/conda-meta ] && echo install || echo create) --quiet --yes \
 		--prefix $(CURDIR)/.tools --channel conda-forge otel-tui
 
 # The environment grows in three stages, so that the demo need not wait for the later ones.

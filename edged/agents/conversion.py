@@ -4,7 +4,8 @@ import inspect
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from edged.api.messages import AIMessage, Message, as_message, role_of, tool_calls_of
+from edged.api.message_fields import role_of, tool_calls_of
+from edged.api.messages import AIMessage, Message, as_message
 from edged.api.open_tools import OpenTool
 from edged.api.shapes import schema_of
 from edged.api.tools import Invokable

@@ -6,16 +6,8 @@ from typing import Any, Literal
 from edged.actions import approvals
 from edged.agents.conversion import as_tool
 from edged.api.blocking import block_on_callers_loop
-from edged.api.messages import (
-    AIMessage,
-    Message,
-    ToolMessage,
-    as_message,
-    content_of,
-    is_langchain_message,
-    role_of,
-    tool_calls_of,
-)
+from edged.api.message_fields import content_of, role_of, tool_calls_of
+from edged.api.messages import AIMessage, Message, ToolMessage, as_message, is_langchain_message
 from edged.api.open_tools import current_call
 from edged.api.tools import Invokable
 from edged.core.data import Values, as_text

@@ -9,7 +9,7 @@ from langchain_core import messages as lc
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables.config import var_child_runnable_config
 
-from edged.api.messages import role_of, tool_calls_of
+from edged.api.message_fields import role_of, tool_calls_of
 from edged.core.data import Json, Values
 
 _CLASSES: dict[str, Any] = {

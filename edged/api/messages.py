@@ -1,17 +1,14 @@
 """Chat messages. Each is a dict, as it is stored, and also has the attributes of LangChain's."""
 
-import json
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from edged.api.message_fields import ROLES, role_of, text_of, tool_calls_of
 from edged.core.data import Json, Values, as_text, printable, shorten
 from edged.core.errors import Invalid
 
 REMOVE_ALL_MESSAGES = "__remove_all__"
 """The id for a `RemoveMessage` that removes every message before it."""
-
-ROLES = {"human": "user", "ai": "assistant", "developer": "system"}
-"""Other names for the roles."""
 
 _DEFAULTS: Values = {
     "content": "",
@@ -129,45 +126,6 @@ class RemoveMessage(Message):
 
 
 _BY_ROLE = {one._role: one for one in (HumanMessage, SystemMessage, AIMessage, ToolMessage)}
-
-
-def role_of(message: Mapping[str, Json]) -> str:
-    role = str(message.get("role") or message.get("type") or "")
-    return ROLES.get(role, role)
-
-
-def text_of(content: Json) -> str:
-    if not isinstance(content, list):
-        return content if isinstance(content, str) else "" if content is None else as_text(content)
-    parts = (one.get("text", "") if isinstance(one, Mapping) else one for one in content)
-    return "".join(map(str, parts))
-
-
-def content_of(result: Json) -> Json:
-    """A tool's result, as the content of its message."""
-    is_parts = isinstance(result, list) and result and all(_is_part(one) for one in result)
-    if isinstance(result, str) or is_parts:
-        return result
-    return json.dumps(result, ensure_ascii=False, default=str)
-
-
-def _is_part(value: object) -> bool:
-    return isinstance(value, Mapping) and value.get("type") in ("text", "image", "image_url")
-
-
-def tool_calls_of(message: Mapping[str, Json]) -> list[Values]:
-    """In LangChain's form, even if they were given in OpenAI's."""
-    calls: list[Values] = message.get("tool_calls") or []
-    if not any("function" in one for one in calls):
-        return calls
-    return [
-        {
-            "name": one["function"]["name"],
-            "args": json.loads(one["function"]["arguments"] or "{}"),
-            "id": one.get("id"),
-        }
-        for one in calls
-    ]
 
 
 def restored(stored: Mapping[str, Json], kind: type[Message] | None = None) -> Message:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from edged.api.blocking import block_on, is_on
-from edged.api.messages import text_of
+from edged.api.message_fields import text_of
 from edged.api.session import current_session
 from edged.api.values import from_stored, to_stored
 from edged.core import entries as e

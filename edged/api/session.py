@@ -3,7 +3,7 @@
 import contextvars
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -18,9 +18,6 @@ from edged.devices.device import Device
 from edged.devices.secrets import Secrets
 from edged.store import Store
 from edged.views.events import AnyEvent
-
-if TYPE_CHECKING:
-    from edged.api.layout import Layout
 
 DEVICE = "python"
 
@@ -39,8 +36,8 @@ class Session:
     config: Values
     """What nodes get of the caller's config."""
     context: Any
-    layouts: "dict[str, Layout]"
-    """The graph, and each subgraph that has been entered, by namespace."""
+    layouts: dict[str, Any]
+    """The `Layout` of the graph, and of each subgraph that has been entered, by namespace."""
     streams_messages: bool = False
     labels: dict[str, RunOptions] = field(default_factory=dict)
     """The options whose tags and metadata go on this call's events, by namespace."""

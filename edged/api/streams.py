@@ -297,7 +297,7 @@ class Chunks:
         return any(one in self._modes for one in modes)
 
     def _layout(self, namespace: str) -> Layout | None:
-        layouts = self._session.layouts
+        layouts: dict[str, Layout] = self._session.layouts
         return layouts.get(namespace) or layouts[""].inside(namespace)
 
     def _format(self, namespace: str) -> StateFormat:

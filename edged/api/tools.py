@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 from edged.actions import Request
 from edged.api.blocking import block_on_callers_loop
-from edged.api.messages import ToolMessage, content_of
+from edged.api.message_fields import content_of
+from edged.api.messages import ToolMessage
 from edged.api.node_functions import await_or_block
 from edged.api.session import DEVICE, current_session
 from edged.api.workers import call_user, workers

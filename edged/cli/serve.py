@@ -17,6 +17,9 @@ _SELDOM_USED = (
     "structlog.stdlib",
     "structlog.threadlocal",
     "msgspec.inspect",
+    "msgspec.toml",
+    "msgspec.yaml",
+    "base64",
     "tempfile",
     "secrets",
 )
