@@ -316,6 +316,7 @@ async def test_a_sites_tool_keeps_the_sites_policy_and_is_called_once_across_a_r
     running = asyncio.create_task(graph.ainvoke(ASK, CONFIG))
     [approval] = await asyncio.to_thread(wait_for, lambda: board.ask("approvals"))
     assert "a model chose it" in approval["asks_because"]
+    board.ask("follow", run=approval["run"], until="person")  # so that it is on disk
     board.kill()
     with pytest.raises(edged.EdgedError, match="the daemon has stopped"):
         await running

@@ -133,6 +133,7 @@ def test_a_real_receiver_gets_one_trace_of_a_run_that_spans_a_restart(tmp_path, 
         f"version: 1\nname: gate\n{DEVICES}traces: {{url: 'http://127.0.0.1:{port}'}}\n"
     )
     approval = waiting_approval(daemon := serve(site))
+    daemon.ask("follow", run=approval["run"], until="person")  # so that it is on disk
     daemon.kill()
     daemon.start()
     daemon.ask("simulate", values={"lit": False})
