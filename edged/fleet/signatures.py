@@ -53,7 +53,11 @@ async def generate(path: Path) -> None:
 
 @contextmanager
 def _in_memory(text: str) -> Iterator[int]:
-    with os.fdopen(os.memfd_create("edged"), "wb", buffering=0) as file:
+    if hasattr(os, "memfd_create"):
+        descriptor = os.memfd_create("edged")
+    else:  # as in conda's Pythons
+        descriptor = os.open("/dev/shm", os.O_TMPFILE | os.O_RDWR, 0o600)
+    with os.fdopen(descriptor, "wb", buffering=0) as file:
         os.fchmod(file.fileno(), 0o600)  # ssh-keygen refuses a key that others could read
         file.write(text.encode())
         yield file.fileno()
