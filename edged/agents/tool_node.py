@@ -11,10 +11,12 @@ from edged.api.messages import AIMessage, Message, ToolMessage, as_message, is_l
 from edged.api.open_tools import current_call
 from edged.api.tools import Invokable
 from edged.core.data import Values, as_text
-from edged.core.errors import InDoubt, Invalid, ToolError, suggest
+from edged.core.errors import InDoubt, Invalid, ModelError, ToolError, suggest
 from edged.core.journal import current_scope
 from edged.graph import Command
 
+_STOP_KEYS = ("finish_reason", "stop_reason", "done_reason")
+_CUT_SHORT = {"length", "max_tokens", "MAX_TOKENS"}
 _SKIPPED = "it was not called, since an earlier call that it may depend on failed"
 
 
@@ -65,6 +67,7 @@ class ToolNode:
         answers = (one for one in reversed(messages) if role_of(as_message(one)) == "assistant")
         if (last := next(answers, None)) is None:
             raise Invalid(f"the node '{self.name}' was given no message from a model")
+        _refuse_incomplete(as_message(last))
         if scope := current_scope.get(None):
             scope.journal.progress.facts.model_chosen = True
         results, is_stopped = list[Any](), False
@@ -125,6 +128,13 @@ def tools_condition(state: Any, messages_key: str = "messages") -> Literal["tool
     """A conditional edge: to the node `tools` if the last message asks for a call, or to `END`."""
     last = as_message(_messages_of(state, messages_key)[-1])
     return "tools" if tool_calls_of(last) else "__end__"
+
+
+def _refuse_incomplete(answer: Message) -> None:
+    """LangChain closes the JSON of a call that broke off, so `50` can arrive as `5`."""
+    reasons = {answer.response_metadata.get(key) for key in _STOP_KEYS}
+    if answer.get("invalid_tool_calls") or (tool_calls_of(answer) and reasons & _CUT_SHORT):
+        raise ModelError("the model's answer was cut short or unreadable, so no call was made")
 
 
 def _outside_a_graph(tool: Invokable, args: Values) -> Values:

@@ -259,6 +259,8 @@ def _whole_audit(client: DaemonClient) -> Iterator[Json]:
 def _audit_row(record: AuditRecord) -> tuple[object, ...]:
     time = when(datetime.fromtimestamp(record.time, UTC).isoformat())
     call = f"{record.tool or ''} {pairs(record.args or {})}"
+    if record.changed_to:
+        call += f", changed to {pairs(record.changed_to)}"
     verdicts: dict[object, str] = {True: "it happened", False: "it did not happen"}
     detail = record.authority or record.note or verdicts.get(record.happened)
     return record.no, time, record.event, call, record.by or None, record.run or None, detail

@@ -327,6 +327,7 @@ async def test_a_sites_tool_keeps_the_sites_policy_and_is_called_once_across_a_r
     )
     assert board.cli("approve", approval["id"], "--set", "duration=20ms").returncode == 0
     assert said(await graph.ainvoke(None, CONFIG))[::2] == ['{"active": true}', "Done."]
+    assert 'duration="40ms", changed to duration="20ms"' in board.cli("audit").stdout
     trail = {one["event"]: one for one in board.ask("audit")}
     assert (pulses(board), trail["intent"]["args"], trail["intent"]["model_chosen"]) == (
         1,
@@ -408,6 +409,26 @@ def test_a_tool_that_reaches_itself_fails_and_does_not_hang():
 
     with pytest.raises(edged.ToolError, match="cannot be called from inside itself"):
         graph_of(ToolNode([again])).invoke(calling(("again", {})), CONFIG)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"response_metadata": {"finish_reason": "length"}},
+        {"response_metadata": {"stop_reason": "max_tokens"}},
+        {},
+    ],
+)
+def test_no_call_is_made_from_an_answer_of_langchains_that_broke_off(fields):
+    from langchain_core.messages import AIMessageChunk
+
+    texts = ['{"tank": "a", "millilitres": 5'] + ["no JSON"] * (not fields)
+    pieces = [{"name": "dose", "args": one, "id": one, "index": at} for at, one in enumerate(texts)]
+    answer = AIMessageChunk("", tool_call_chunks=pieces, **fields)
+    assert answer.tool_calls[0]["args"]["millilitres"] == 5
+    with pytest.raises(edged.EdgedError, match="no call was made"):
+        graph_of(ToolNode([dose]), policy=ALLOW).invoke({"messages": [answer]}, CONFIG)
+    assert doses == []
 
 
 def test_an_empty_policy_is_still_a_policy():

@@ -81,19 +81,12 @@ def stages(board):
     return [one["stage"] for one in board.ask("config.history")["versions"]]
 
 
+def deploy_command(fleet, *arguments):
+    return [sys.executable, "-m", "edged", "-c", fleet.desk(), "fleet", "deploy", *arguments]
+
+
 def deploying(fleet, folder):
-    command = [
-        sys.executable,
-        "-m",
-        "edged",
-        "-c",
-        fleet.desk(),
-        "fleet",
-        "deploy",
-        folder,
-        "--json",
-    ]
-    return subprocess.Popen(command, stdout=subprocess.PIPE)
+    return subprocess.Popen(deploy_command(fleet, folder, "--json"), stdout=subprocess.PIPE)
 
 
 @pytest.mark.timeout(600)
@@ -238,18 +231,7 @@ def test_a_board_that_dies_at_any_write_of_a_deploy_has_one_whole_version(fleet)
     folder, deaths = marked(fleet, "2", fleet=plan("{}")), 0
     for count in (1, 2, *range(9, 100, 2)):
         board = fleet.enrolled(name := f"dies-{count}", "-c", DYING % count)
-        command = [
-            sys.executable,
-            "-m",
-            "edged",
-            "-c",
-            fleet.desk(),
-            "fleet",
-            "deploy",
-            folder,
-            "--to",
-            name,
-        ]
+        command = deploy_command(fleet, folder, "--to", name)
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as deploy:
             wait_for(lambda: board.process.poll() or deploy.poll() is not None)  # noqa: B023
             if not board.site.with_suffix(".yaml.died").exists():
